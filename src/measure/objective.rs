@@ -1,0 +1,53 @@
+//! Any objective as a measure.
+
+use super::records::{Records, Sums};
+use super::score::{Outcome, Reading, Score};
+use super::stress;
+use crate::data::Projection;
+use crate::error::Result;
+use crate::objective::{Composed, Evaluator, Layout, Objective, Shape, Target, scaled};
+use crate::pairs::{Distances, sample_of_points};
+use crate::progress::Progress;
+
+/// The search for the scale keeps at most this many pairs of P, or 64 rows.
+const KEPT_PAIRS: usize = 4_000_000;
+
+pub(super) fn records(
+    distances: &Distances,
+    projection: &Projection,
+    objective: &Composed,
+    progress: &Progress,
+) -> Result<Records> {
+    let points = distances.points();
+    let target = Target::new(distances, objective, progress)?;
+    progress.begin("Fitting the objective's scale", 0);
+    let rows = sample_of_points(points, (KEPT_PAIRS / points).max(64));
+    let scale = Evaluator::streaming(*objective, distances, &target)
+        .keeping(rows, progress)?
+        .best_scale(projection.lanes(), progress)?;
+
+    progress.begin("Scoring the objective", 2 * points);
+    let evaluator = Evaluator::streaming(*objective, distances, &target);
+    let at = |scale: f64| {
+        evaluator.evaluate(Layout { axes: &scaled(projection.lanes(), scale), shape: Shape::Fixed }, false, progress)
+    };
+    let (given, fitted) = (at(1.0)?, at(scale)?);
+    if !given.total().is_finite() {
+        return Ok(Records::undefined(
+            "the cost is infinite: a pair has weight on one side and none on the other, as coinciding points do under kernel none",
+        ));
+    }
+    let (scale, fitted) = if fitted.total() < given.total() { (scale, fitted.rows) } else { (1.0, given.rows.clone()) };
+    Ok(Records::of_columns(points, vec![given.rows, fitted], vec![scale]))
+}
+
+pub(super) fn read(sums: &Sums) -> Outcome {
+    match sums.setting.parameters.objective {
+        Objective::Sammon => stress::sammon(sums),
+        Objective::Cca => stress::cca(sums),
+        Objective::Composed(_) => {
+            let [given, fitted] = sums.columns().map(|rows| Reading::with_points(sums.sum(rows), rows.clone()));
+            Ok(Score { given, fitted: Some(Reading { scale: sums.records.figures[0], ..fitted }) })
+        }
+    }
+}

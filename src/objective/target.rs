@@ -1,0 +1,135 @@
+//! The data's side of an objective: P, a row at a time.
+
+use super::{Composed, LN_ZERO, Norm, Transform, blank, ln_of_sum, ln_or_zero};
+use crate::error::Result;
+use crate::pairs::{Distances, Needs, Row, every_point};
+use crate::progress::Progress;
+use crate::simd::*;
+
+/// What must be known of every point before any row of P can be written.
+pub struct Target {
+    pub points: usize,
+    norm: Norm,
+    source: Source,
+    /// ln of each point's importance weight.
+    pub ln_importance: Option<Lanes>,
+}
+
+enum Source {
+    /// ln p(j|i) = −βᵢ(d² − shiftᵢ) − ln sumᵢ
+    Affinities { betas: Lanes, shifts: Lanes, ln_sums: Lanes },
+    /// ln p = power · ln d² − ln divisorᵢ
+    Distances { power: f64, ln_divisors: Vec<f64> },
+}
+
+/// A row of P and its logarithms, with 0 and [`LN_ZERO`] at the point itself.
+#[derive(Clone, Default)]
+pub struct TargetRow {
+    pub p: Lanes,
+    pub(super) ln_p: Lanes,
+}
+
+impl Target {
+    pub fn new(distances: &Distances, objective: &Composed, progress: &Progress) -> Result<Self> {
+        let (points, recipe) = (distances.points(), &objective.recipe);
+        let (all, norm) = (every_point(points), recipe.norms[0]);
+        progress.begin("Weighing neighbours", points * (1 + usize::from(recipe.importance_weight)));
+        let Some(perplexity) = objective.perplexity else {
+            let squared = recipe.transform == Transform::Square;
+            let row_sum = |(): &mut (), row: &Row| row.distances.iter().map(|d| if squared { d * d } else { *d }).sum();
+            let sums: Vec<f64> =
+                distances.map_rows(&all, Needs { distances: true, ..Needs::default() }, progress, row_sum)?;
+            let total: f64 = sums.iter().sum();
+            let divisor = |&sum: &f64| match norm {
+                Norm::None => 1.0,
+                Norm::Point => sum,
+                Norm::Pair | Norm::Joint => total,
+            };
+            let ln_divisors = sums.iter().map(|sum| divisor(sum).max(f64::MIN_POSITIVE).ln()).collect();
+            let source = Source::Distances { power: if squared { 1.0 } else { 0.5 }, ln_divisors };
+            return Ok(Self { points, norm, source, ln_importance: None });
+        };
+        let needs = Needs { perplexity: Some(perplexity), ..Needs::default() };
+        let affinities = distances.map_rows(&all, needs, progress, |(), row| row.affinity)?;
+        let betas = Lanes::padded(affinities.iter().map(|affinity| affinity.beta), 1.0);
+        let shifts = Lanes::padded(affinities.iter().map(|affinity| affinity.shift), 0.0);
+        let ln_sums = Lanes::padded(affinities.iter().map(|affinity| affinity.sum.ln()), 0.0);
+        let mut ln_importance = None;
+        if recipe.importance_weight {
+            let importance = |(): &mut (), row: &Row| {
+                (perplexity * (1.0 + vectorized!(incoming(&row.squares, &betas, &shifts, &ln_sums)))).ln()
+            };
+            ln_importance =
+                Some(Lanes::padded(distances.map_rows(&all, Needs::default(), progress, importance)?.into_iter(), 0.0));
+        }
+        Ok(Self { points, norm, source: Source::Affinities { betas, shifts, ln_sums }, ln_importance })
+    }
+
+    /// Each point's precision in the data. It is empty under kernel `none`.
+    pub fn precisions(&self) -> &[f64] {
+        match &self.source {
+            Source::Affinities { betas, .. } => betas,
+            Source::Distances { .. } => &[],
+        }
+    }
+
+    pub fn write(&self, row: &Row, out: &mut TargetRow) {
+        out.p.fit(self.points);
+        out.ln_p.fit(self.points);
+        vectorized!(write_logs(self, row, &mut out.ln_p));
+        blank(&mut out.ln_p, row.point, self.points, LN_ZERO);
+        vectorized!(exponentiate(&out.ln_p, &mut out.p));
+    }
+}
+
+/// ln p(i|j) for a vector of points j, from d(i, j).
+#[inline(always)]
+fn ln_conditional<S: Simd>(square: S::f64s, beta: S::f64s, shift: S::f64s, ln_sum: S::f64s) -> S::f64s {
+    // The two directions of a distance can differ in the last bits, so this one may fall below the shift.
+    (-((square - shift).max(0.0) * beta) - ln_sum).max(LN_ZERO)
+}
+
+/// Σⱼ p(i|j)
+#[inline(always)]
+fn incoming<S: Simd>(simd: S, squares: &[f64], betas: &[f64], shifts: &[f64], ln_sums: &[f64]) -> f64 {
+    let mut sum = splat(simd, 0.0);
+    for_lanes!(simd: S::f64s, square in squares, beta in betas, shift in shifts, ln_sum in ln_sums; {
+        sum += exp(simd, ln_conditional::<S>(square, beta, shift, ln_sum));
+    });
+    sum.reduce_sum()
+}
+
+#[inline(always)]
+fn write_logs<S: Simd>(simd: S, target: &Target, row: &Row, ln_p: &mut [f64]) {
+    match &target.source {
+        Source::Distances { power, ln_divisors } => {
+            for_lanes!(simd: S::f64s, square in row.squares => out in ln_p; {
+                let positive = square.simd_gt(f64::MIN_POSITIVE);
+                let value = ln_or_zero(simd, square) * *power - ln_divisors[row.point];
+                positive.select(value, splat(simd, LN_ZERO)).store_slice(out);
+            });
+        }
+        Source::Affinities { betas, shifts, ln_sums } => {
+            let (ln_points, i) = ((target.points as f64).ln(), row.point);
+            let (own_shift, own_ln_sum, offset) = match target.norm {
+                Norm::None => (0.0, 0.0, 0.0),
+                Norm::Point => (shifts[i], ln_sums[i], 0.0),
+                Norm::Pair => (shifts[i], ln_sums[i], ln_points),
+                Norm::Joint => (shifts[i], ln_sums[i], ln_points + std::f64::consts::LN_2),
+            };
+            let own = (splat(simd, betas[i]), splat(simd, own_shift), splat(simd, own_ln_sum));
+            for_lanes!(simd: S::f64s, square in row.squares, beta in betas, shift in shifts, ln_sum in ln_sums => out in ln_p; {
+                let mut value = ln_conditional::<S>(square, own.0, own.1, own.2);
+                if target.norm == Norm::Joint {
+                    value = ln_of_sum(simd, value, ln_conditional::<S>(square, beta, shift, ln_sum)).0;
+                }
+                (value - offset).store_slice(out);
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn exponentiate<S: Simd>(simd: S, logs: &[f64], values: &mut [f64]) {
+    for_lanes!(simd: S::f64s, log in logs => out in values; { exp(simd, log).store_slice(out); });
+}

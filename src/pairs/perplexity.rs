@@ -1,0 +1,144 @@
+//! The search for the Gaussian around each point whose entropy is ln(perplexity).
+
+use super::nearest::{Gathered, gather_pairs};
+use super::row::FAR;
+use crate::simd::*;
+
+/// 30, or half of the other points where there are too few for that. With under four points no perplexity is worth having.
+pub fn default_perplexity(points: usize) -> Option<f64> {
+    (points >= 4).then(|| if points > 31 { 30.0 } else { ((points - 1) as f64 / 2.0).max(1.5) })
+}
+
+/// p(j) = exp(−β(d² − shift)) / sum
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Affinity {
+    pub beta: f64,
+    /// The smallest squared distance.
+    pub shift: f64,
+    pub sum: f64,
+    /// The mean of β(d² − shift) under p.
+    pub mean_exponent: f64,
+    /// False when too many points tie for nearest. β was then solved with those counted as one.
+    pub reached: bool,
+}
+
+/// Solves on the row's group minima, then on the points that carry weight, then on the whole row, each from the
+/// last answer. The whole row so needs only one or two passes, the last of which leaves its `weights`.
+pub(super) fn calibrate(
+    squares: &[f64],
+    minima: &[f64],
+    shift: f64,
+    perplexity: f64,
+    near: &mut Gathered,
+    weights: &mut [f64],
+) -> Affinity {
+    let search = Search { shift, entropy: perplexity.ln(), uncounted: 0.0 };
+    // Differences this small are rounding error, and must not set a scale.
+    let tie = shift * (1.0 + 1e-13);
+    let (mut tied, mut untied, mut gap) = (0.0, 0.0, FAR);
+    for &square in minima.iter().filter(|&&square| square < FAR) {
+        if square <= tie { tied += 1.0 } else { (untied, gap) = (untied + 1.0, gap.min(square - shift)) }
+    }
+    let mut beta = if gap < FAR { 0.3 / gap } else { 1.0 / shift.max(1e-200) };
+    if tied < perplexity && tied + untied > perplexity + 1.0 {
+        beta = search.solve(minima, beta, 0.05, weights).beta;
+        gather_pairs(squares, squares, tie + 20.0 / beta, near);
+    } else {
+        gather_pairs(squares, squares, FAR, near);
+    }
+    let tied = vectorized!(count_up_to(near.values(), tie));
+    if tied >= perplexity {
+        let search = Search { uncounted: tied - 1.0, ..search };
+        let others = vectorized!(count_up_to(squares, FAR.next_down())) - tied;
+        if others + 1.0 > perplexity {
+            beta = search.solve(squares, beta, 1e-7, weights).beta;
+        } else {
+            // Even an even spread falls short of the perplexity, so come as close to it as floats allow.
+            beta = 1e-12
+                / squares.iter().filter(|&&square| square < FAR).fold(1e-200, |most: f64, &square| most.max(square));
+        }
+        let [sum, first, ..] = vectorized!(moments(squares, shift, beta, weights));
+        return Affinity { beta, shift, sum, mean_exponent: first / sum, reached: false };
+    }
+    beta = search.solve(near.values(), beta, 3e-3, weights).beta;
+    let solved = search.solve(squares, beta, 3e-7, weights);
+    Affinity { beta: solved.last_beta, shift, sum: solved.sum, mean_exponent: solved.mean, reached: true }
+}
+
+#[derive(Clone, Copy)]
+struct Search {
+    shift: f64,
+    entropy: f64,
+    /// How many of the nearest points to leave out of the entropy.
+    uncounted: f64,
+}
+
+struct Solved {
+    /// The best guess, one step past the last pass.
+    beta: f64,
+    /// What the last pass used, and gave.
+    last_beta: f64,
+    sum: f64,
+    mean: f64,
+}
+
+impl Search {
+    /// Halley's method on ln β, kept inside a bracket, until a step is below `tolerance`.
+    fn solve(self, squares: &[f64], start: f64, tolerance: f64, weights: &mut [f64]) -> Solved {
+        let (mut beta, mut low, mut high, mut reach) = (start, 0.0, f64::INFINITY, 2.0);
+        let mut passes = 0;
+        loop {
+            let [sum, first, second, third] = vectorized!(moments(squares, self.shift, beta, weights));
+            let sum = sum - self.uncounted;
+            let (mean, second, third) = (first / sum, second / sum, third / sum);
+            let variance = (second - mean * mean).max(1e-300);
+            let skew = third - 3.0 * mean * second + 2.0 * mean.powi(3);
+            // dH/dlnβ = −variance, and d²H/dlnβ² = skew − 2·variance.
+            let excess = sum.ln() + mean - self.entropy;
+            let newton = excess / variance;
+            let mut step = newton / (1.0 - 0.5 * newton * (skew / variance - 2.0)).clamp(0.5, 2.0);
+            if excess > 0.0 {
+                low = beta
+            } else {
+                high = beta
+            }
+            if step.abs() > reach {
+                step = reach.copysign(step);
+                reach = (2.0 * reach).min(30.0);
+            }
+            let mut next = (beta * step.exp()).clamp(1e-300, 1e300);
+            passes += 1;
+            if step.abs() < tolerance || high <= low * (1.0 + 1e-12) || passes == 200 {
+                return Solved { beta: next, last_beta: beta, sum, mean };
+            }
+            if next <= low || next >= high {
+                next = low.max(1e-300).sqrt() * high.min(1e300).sqrt();
+            }
+            beta = next;
+        }
+    }
+}
+
+/// Σ w, Σ wx, Σ wx² and Σ wx³ for x = β(d² − shift) and w = e⁻ˣ.
+#[inline(always)]
+fn moments<S: Simd>(simd: S, squares: &[f64], shift: f64, beta: f64, weights: &mut [f64]) -> [f64; 4] {
+    let [mut sum, mut first, mut second, mut third] = [splat(simd, 0.0); 4];
+    for_lanes!(simd: S::f64s, square in squares => out in weights; {
+        let x = ((square - shift) * -beta).max(-1000.0);
+        let weight = exp(simd, x);
+        weight.store_slice(out);
+        let (once, x2) = (weight * x, x * x);
+        sum += weight;
+        first += once;
+        second = weight.mul_add(x2, second);
+        third = once.mul_add(x2, third);
+    });
+    [sum.reduce_sum(), -first.reduce_sum(), second.reduce_sum(), -third.reduce_sum()]
+}
+
+#[inline(always)]
+fn count_up_to<S: Simd>(simd: S, squares: &[f64], limit: f64) -> f64 {
+    let mut count = 0;
+    for_lanes!(simd: S::f64s, square in squares; { count += square.simd_le(limit).to_bitmask().count_ones(); });
+    f64::from(count)
+}
