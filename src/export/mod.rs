@@ -1,0 +1,66 @@
+//! Figures and tables as files.
+
+mod atomic;
+mod raster;
+mod report;
+mod svg;
+mod tables;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use atomic::{check_not_input, write_atomically};
+pub use raster::rasterise;
+pub use report::{Board, embedding_json, findings_json};
+pub use tables::{write_layout, write_points, write_rows};
+
+use crate::error::{Error, Result, refuse};
+use crate::scene::Page;
+
+/// The longest side of a figure, in pixels.
+pub const MAX_FIGURE_SIDE: u32 = 20_000;
+pub const MIN_FIGURE_SIDE: u32 = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Format {
+    Png,
+    Svg,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+            Some("png") => Ok(Self::Png),
+            Some("svg") => Ok(Self::Svg),
+            _ => refuse!("{}: a figure's name must end in .png or .svg", path.display()),
+        }
+    }
+}
+
+pub fn write_figure(page: &Page, path: &Path) -> Result<()> {
+    match Format::of(path)? {
+        Format::Png => {
+            let image = rasterise(page)?;
+            write_atomically(path, |file| encode_png(&image, Some(page.sheet.dpi), file))
+        }
+        Format::Svg => {
+            let text = svg::document(page).map_err(|error| Error::Internal(error.to_string()))?;
+            write_atomically(path, |file| file.write_all(text.as_bytes()))
+        }
+    }
+}
+
+fn encode_png(image: &image::RgbaImage, dpi: Option<f32>, out: &mut dyn Write) -> std::io::Result<()> {
+    let mut encoder = png::Encoder::new(out, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let per_metre = dpi.map(|dpi| (dpi / 0.0254).round() as u32);
+    encoder.set_pixel_dims(per_metre.map(|dots| png::PixelDimensions {
+        xppu: dots,
+        yppu: dots,
+        unit: png::Unit::Meter,
+    }));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(image)?;
+    Ok(writer.finish()?)
+}

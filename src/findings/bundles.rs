@@ -1,0 +1,118 @@
+//! Broken links, grouped into tears and strays: links belong together when both of their ends are drawn together.
+
+use super::{Finding, Kind, Links};
+use crate::data::Projection;
+
+/// Two places touch when a link between them is no longer than this many of their radii.
+const TOUCHING_GAP: f32 = 1.5;
+const LEAST_LINKS: usize = 10;
+const LEAST_SHORE: usize = 4;
+/// A layout with more unrelated broken links than this has no seams to speak of. The rest are passed over.
+const MOST_LEADERS: usize = 2500;
+/// Strays that went the same way are a finding of their own, in up to this many groups. The rest are one finding.
+const MOST_STRAY_GROUPS: usize = 2;
+
+pub(super) fn tears(links: &Links, projection: &Projection) -> Vec<Finding> {
+    let is_stray = |point: u32| links.is_stray[point as usize];
+    let broken = links
+        .stretched
+        .iter()
+        .filter(|link| link.is_broken && link.gap <= TOUCHING_GAP && !is_stray(link.from) && !is_stray(link.to));
+    let mut nearer: Vec<[u32; 2]> = broken
+        .filter(|link| 2 * usize::from(link.rank) < links.k)
+        .map(|link| [link.from.min(link.to), link.from.max(link.to)])
+        .collect();
+    nearer.sort_unstable();
+    nearer.dedup();
+    let tear = |bundle: Vec<[u32; 2]>| {
+        let wrong = bundle.iter().map(|&link| links.harm(link, projection)).sum::<f64>() * 4.0 / links.k as f64;
+        Finding::new(Kind::Tear, wrong, projection.points(), ends_of(&bundle), bundle)
+    };
+    let bundles =
+        bundles(&nearer, links, projection, true).into_iter().filter(|bundle| bundle.len() >= LEAST_LINKS.min(links.k));
+    bundles.map(tear).filter(|tear| tear.sides.iter().all(|shore| shore.len() >= LEAST_SHORE)).collect()
+}
+
+pub(super) fn strays(links: &Links, projection: &Projection) -> Vec<Finding> {
+    let is_stray = |point: u32| links.is_stray[point as usize];
+    let homeward: Vec<[u32; 2]> = links
+        .stretched
+        .iter()
+        .filter(|link| link.is_broken && is_stray(link.from) && !is_stray(link.to))
+        .map(|link| [link.from, link.to])
+        .collect();
+    let nearest: Vec<[u32; 2]> = homeward.chunk_by(|a, b| a[0] == b[0]).map(|links| links[0]).collect();
+    let mut groups = bundles(&nearest, links, projection, false);
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let mut group_of = vec![MOST_STRAY_GROUPS; projection.points()];
+    for (index, group) in groups.iter().enumerate().take(MOST_STRAY_GROUPS).filter(|(_, group)| group.len() >= 3) {
+        group.iter().for_each(|link| group_of[link[0] as usize] = index);
+    }
+    let finding = |index: usize| {
+        let bundle: Vec<[u32; 2]> =
+            homeward.iter().copied().filter(|link| group_of[link[0] as usize] == index).collect();
+        let wrong = bundle.iter().map(|&link| links.harm(link, projection)).sum::<f64>() / links.k as f64;
+        (!bundle.is_empty()).then(|| Finding::new(Kind::Stray, wrong, projection.points(), ends_of(&bundle), bundle))
+    };
+    (0..=MOST_STRAY_GROUPS).filter_map(finding).collect()
+}
+
+fn ends_of(links: &[[u32; 2]]) -> Vec<Vec<u32>> {
+    (0..2).map(|end| links.iter().map(|link| link[end]).collect()).collect()
+}
+
+/// A link that stands for those drawn almost on top of it.
+struct Leader {
+    places: [[f64; 3]; 2],
+    /// How far from each end another link's end may be, squared.
+    reaches: [f64; 2],
+    followers: Vec<[u32; 2]>,
+}
+
+impl Leader {
+    /// Whether the other's ends are within `share` of the reach, and if so whether they are the other way round.
+    fn matches(&self, other: &Self, share: f64, may_flip: bool) -> Option<bool> {
+        let near = |ours: usize, theirs: usize| {
+            let square: f64 = self.places[ours].iter().zip(other.places[theirs]).map(|(a, b)| (a - b) * (a - b)).sum();
+            square <= share * share * self.reaches[ours].max(other.reaches[theirs])
+        };
+        if near(0, 0) && near(1, 1) { Some(false) } else { (may_flip && near(0, 1) && near(1, 0)).then_some(true) }
+    }
+}
+
+/// Chains of matching links, each turned to run the same way. A seam of any length is one chain.
+fn bundles(broken: &[[u32; 2]], links: &Links, projection: &Projection, may_flip: bool) -> Vec<Vec<[u32; 2]>> {
+    let turned = |[from, to]: [u32; 2], flip: bool| if flip { [to, from] } else { [from, to] };
+    let mut leaders: Vec<Leader> = Vec::new();
+    for &link in broken {
+        let length = projection.distance(link[0] as usize, link[1] as usize);
+        // Far enough to bridge the gaps in a seam, and never so far as to confuse its two shores.
+        let reach = |end: u32| (5.0 * links.usual_length[end as usize]).max(0.12 * length).min(0.45 * length).powi(2);
+        let own = Leader {
+            places: link.map(|end| projection.place(end as usize)),
+            reaches: link.map(reach),
+            followers: Vec::new(),
+        };
+        match leaders.iter().enumerate().find_map(|(index, leader)| Some((index, leader.matches(&own, 0.3, may_flip)?)))
+        {
+            Some((index, flip)) => leaders[index].followers.push(turned(link, flip)),
+            None if leaders.len() < MOST_LEADERS => leaders.push(Leader { followers: vec![link], ..own }),
+            None => {}
+        }
+    }
+    let mut bundles = Vec::new();
+    while let Some(first) = leaders.pop() {
+        let (mut bundle, mut frontier) = (Vec::new(), vec![(first, false)]);
+        while let Some((leader, flipped)) = frontier.pop() {
+            let joining = leaders.extract_if(.., |other| leader.matches(other, 1.0, may_flip).is_some());
+            frontier.extend(
+                joining
+                    .map(|other| (leader.matches(&other, 1.0, may_flip) != Some(flipped), other))
+                    .map(|(flip, other)| (other, flip)),
+            );
+            bundle.extend(leader.followers.iter().map(|&link| turned(link, flipped)));
+        }
+        bundles.push(bundle);
+    }
+    bundles
+}

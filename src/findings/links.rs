@@ -1,0 +1,128 @@
+//! The data's nearest-neighbour links that the projection stretches.
+//!
+//! Drawn rank alone would flag every link inside a dense, high-dimensional cluster. So a link is judged against
+//! the links around its ends: its stretch is how many times longer it is drawn than is usual there.
+
+use rayon::prelude::*;
+
+use crate::data::{Data, Projection};
+use crate::measure::Records;
+
+/// Links below this stretch are not kept at all.
+pub const LEAST_STRETCH: f32 = 2.0;
+/// From this stretch on, a link that is also long to the eye is broken.
+pub const BROKEN_STRETCH: f32 = 6.0;
+/// The least drawn length of a broken link, as a part of the plot's size.
+const VISIBLE_LENGTH: f64 = 0.04;
+/// A point with this share of its links broken is a stray.
+const STRAY_SHARE: f64 = 0.8;
+/// A point farther from a neighbour than this many of the neighbour's radii is an outlier, and belongs nowhere.
+const OUTLIER_GAP: f32 = 2.5;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Link {
+    pub from: u32,
+    pub to: u32,
+    pub stretch: f32,
+    /// The rank of `to` among the true neighbours of `from`, from 0.
+    pub(super) rank: u8,
+    /// Its true length, in the radii of `to`'s own neighbourhood.
+    pub(super) gap: f32,
+    pub(super) is_broken: bool,
+}
+
+pub struct Links {
+    /// In the order of `from`.
+    pub(super) stretched: Vec<Link>,
+    pub(super) k: usize,
+    pub(super) is_stray: Vec<bool>,
+    /// Per point: the usual drawn length of the links around it.
+    pub(super) usual_length: Vec<f64>,
+    /// The diagonal of the plot, without its outermost points.
+    pub(super) plot_size: f64,
+}
+
+impl Links {
+    /// From complete records of a neighbours pass.
+    pub fn new(data: &Data, projection: &Projection, records: &Records) -> Self {
+        let points = || (0..records.points).into_par_iter().with_min_len(256).map(|point| records.neighbours_in(point));
+        let k = records.neighbours_in(0).in_data.len();
+        // A low quantile, because up to half of the links on a shore cross the tear.
+        let own_length = |lengths: &mut Vec<f64>, row: crate::measure::Neighbours| {
+            lengths.clear();
+            lengths.extend(row.in_data.iter().map(|&other| projection.distance(row.point, other as usize)));
+            quantile(lengths, 0.3)
+        };
+        let own_lengths: Vec<f64> = points().map_init(Vec::new, own_length).collect();
+        let around = |value: &(dyn Fn(usize) -> f64 + Sync)| -> Vec<f64> {
+            let median = |values: &mut Vec<f64>, row: crate::measure::Neighbours| {
+                values.clear();
+                values.extend(row.drawn.iter().map(|&other| value(other as usize)));
+                quantile(values, 0.5)
+            };
+            points().map_init(Vec::new, median).collect()
+        };
+        let radii: Vec<f64> = points().map(|row| row.radius).collect();
+        let (usual_length, usual_radius) = (around(&|point| own_lengths[point]), around(&|point| radii[point]));
+        let plot_size = plot_size(projection);
+
+        let stretched_from = |row: crate::measure::Neighbours| {
+            let (from, mut links) = (row.point, Vec::new());
+            for (rank, (&to, _)) in
+                row.in_data.iter().zip(row.drawn_ranks).enumerate().filter(|(_, (_, rank))| **rank as usize > k)
+            {
+                let (end, length) = (to as usize, projection.distance(from, to as usize));
+                let usual = usual_length[from].max(usual_length[end]).max(1e-9 * plot_size);
+                if length <= f64::from(LEAST_STRETCH) * usual {
+                    continue;
+                }
+                // A link that is long in the data has a right to be drawn long.
+                let true_length = data.squared_distance(from, end).sqrt();
+                let in_radii = |radius: f64| if true_length > 0.0 { true_length / radius } else { 0.0 };
+                let stretch = (length / usual / in_radii(usual_radius[from].max(usual_radius[end])).max(1.0)) as f32;
+                let is_broken = stretch >= BROKEN_STRETCH && length >= VISIBLE_LENGTH * plot_size;
+                links.extend((stretch >= LEAST_STRETCH).then_some(Link {
+                    from: from as u32,
+                    to,
+                    stretch,
+                    rank: rank as u8,
+                    gap: in_radii(radii[end]) as f32,
+                    is_broken,
+                }));
+            }
+            links
+        };
+        let stretched: Vec<Link> = points().flat_map_iter(stretched_from).collect();
+        let mut is_stray = vec![false; records.points];
+        for links in stretched.chunk_by(|a, b| a.from == b.from) {
+            let lost = links.iter().filter(|link| link.is_broken).count();
+            is_stray[links[0].from as usize] =
+                lost as f64 >= STRAY_SHARE * k as f64 && links.iter().any(|link| link.gap <= OUTLIER_GAP);
+        }
+        Self { stretched, k, is_stray, usual_length, plot_size }
+    }
+
+    /// The stretched links, the most stretched first.
+    pub fn into_ranked(mut self) -> Vec<Link> {
+        self.stretched.par_sort_by_key(|link| std::cmp::Reverse(link.stretch.to_bits()));
+        self.stretched
+    }
+
+    /// How much a broken link misleads: all the more the farther it reaches across the plot.
+    pub(super) fn harm(&self, link: [u32; 2], projection: &Projection) -> f64 {
+        (projection.distance(link[0] as usize, link[1] as usize) / (0.4 * self.plot_size)).min(1.0)
+    }
+}
+
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let place = ((values.len() - 1) as f64 * share).round() as usize;
+    *values.select_nth_unstable_by(place, f64::total_cmp).1
+}
+
+fn plot_size(projection: &Projection) -> f64 {
+    let span = |axis: usize| {
+        let mut values = projection.axis(axis).to_vec();
+        quantile(&mut values, 0.99) - quantile(&mut values, 0.01)
+    };
+    (0..projection.dimensions()).map(|axis| span(axis).powi(2)).sum::<f64>().sqrt()
+}

@@ -1,0 +1,99 @@
+//! Tears, folds and strays, found from each point's nearest neighbours on both sides.
+
+mod bundles;
+mod folds;
+mod links;
+mod patches;
+mod summary;
+
+use std::sync::Arc;
+
+pub use links::{BROKEN_STRETCH, LEAST_STRETCH, Link, Links};
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Data, Projection};
+use crate::error::Result;
+use crate::measure::{Pace, Pass, Records, Request, check_points, compute};
+use crate::pairs::Distances;
+use crate::progress::Progress;
+
+/// The longest list. More than this is no longer a list of things to look at.
+const MOST_FINDINGS: usize = 10;
+/// A tear or fold this much fainter than the worst finding is left out.
+const FAINTEST: f64 = 0.12;
+
+/// What kind of lie a finding is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Two places are drawn apart and touch in the data.
+    Tear,
+    /// Groups are drawn on top of each other and are far apart in the data.
+    Fold,
+    /// Single points are drawn away from all of their true neighbours.
+    Stray,
+}
+
+/// One place where a projection misleads.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What it is.
+    pub kind: Kind,
+    /// From 0 to 1: the square root of the share of all neighbour links that it gets wrong, with short ones counting less.
+    pub severity: f64,
+    /// Points, from 0: a tear's two shores, a fold's layers, or the strays and then their true neighbours.
+    pub sides: Vec<Vec<u32>>,
+    /// The broken links of a tear or of strays, each from the first side to the second. A fold has none.
+    pub links: Vec<[u32; 2]>,
+}
+
+/// The findings of a projection, worst first. They depend neither on its units nor on any labels.
+pub fn find(data: &Data, projection: &Projection, progress: &Progress) -> Result<Vec<Finding>> {
+    check_points(data, projection)?;
+    let records = swept(data, projection, progress)?;
+    Ok(read(&records, &Links::new(data, projection, &records), projection))
+}
+
+pub(crate) fn swept(data: &Data, projection: &Projection, progress: &Progress) -> Result<Records> {
+    let request = Request { projection: Arc::new(projection.clone()), pass: pass(data.points()) };
+    Ok(compute(&Distances::new(data), &[request], Pace::default(), progress)?.swap_remove(0))
+}
+
+/// The pass that findings are read from. It is the one that the rank measures use by default, so they share it.
+pub(crate) fn pass(points: usize) -> Pass {
+    Pass::Neighbours { k: crate::measure::default_k(points) }
+}
+
+/// From complete records of [`pass`].
+pub(crate) fn read(records: &Records, links: &Links, projection: &Projection) -> Vec<Finding> {
+    let (mut findings, folds) =
+        rayon::join(|| bundles::tears(links, projection), || folds::folds(records, &links.is_stray));
+    findings.extend(folds);
+    let strays = bundles::strays(links, projection);
+    let by_severity = |a: &Finding, b: &Finding| b.severity.total_cmp(&a.severity);
+    findings.sort_by(by_severity);
+    let worst = findings.first().map_or(0.0, |worst| worst.severity);
+    findings.retain(|finding| finding.severity >= FAINTEST * worst);
+    findings.truncate(MOST_FINDINGS - strays.len());
+    findings.extend(strays);
+    findings.sort_by(by_severity);
+    findings
+}
+
+impl Finding {
+    /// `wrong` is the number of whole neighbourhoods that its wrong links add up to.
+    fn new(kind: Kind, wrong: f64, points: usize, mut sides: Vec<Vec<u32>>, links: Vec<[u32; 2]>) -> Self {
+        for side in &mut sides {
+            side.sort_unstable();
+            side.dedup();
+        }
+        Self { kind, severity: (wrong / points as f64).sqrt().min(1.0), sides, links }
+    }
+
+    /// The same finding with its points numbered otherwise.
+    pub(crate) fn renumbered(&self, number: impl Fn(u32) -> u32) -> Self {
+        let sides = self.sides.iter().map(|side| side.iter().map(|&point| number(point)).collect()).collect();
+        Self { sides, links: self.links.iter().map(|link| link.map(&number)).collect(), ..*self }
+    }
+}

@@ -1,0 +1,23 @@
+//! From the files that people have to a [`Dataset`](crate::Dataset), in three steps: read each file into parts,
+//! give each part a role, and line up the rows.
+
+mod assemble;
+mod cell_ranger;
+mod examples;
+mod guess;
+mod h5ad;
+mod import;
+mod join;
+mod names;
+mod npy;
+mod parquet;
+mod raw;
+mod select;
+mod source;
+mod stored;
+mod text;
+
+pub use examples::{EXAMPLES, Example};
+pub use import::{File, Import, Input, Options, Purpose, Role, Use};
+pub use source::Part;
+pub use stored::{Reopened, StoredSource};

@@ -1,0 +1,117 @@
+//! The few things that a painter must know how to paint. All sizes are in pixels.
+
+use super::text::{Font, LINE};
+use super::{DotStyle, Dots, Grid, Pixel, Rect, Rgba, Transform};
+use crate::shared::Shared;
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Stroke {
+    pub width: f32,
+    pub colour: Rgba,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+    /// Centred, and reading upwards.
+    Upright,
+}
+
+/// One line of text. `at` is halfway up its capitals.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Text {
+    pub at: Pixel,
+    pub text: String,
+    pub font: Font,
+    pub align: Align,
+    pub colour: Rgba,
+}
+
+impl Text {
+    /// The box that it covers.
+    pub fn rect(&self) -> Rect {
+        let size = [self.font.width(&self.text), self.font.size];
+        match self.align {
+            Align::Left => Rect::around([self.at[0] + size[0] / 2.0, self.at[1]], size),
+            Align::Centre => Rect::around(self.at, size),
+            Align::Right => Rect::around([self.at[0] - size[0] / 2.0, self.at[1]], size),
+            Align::Upright => Rect::around(self.at, [size[1], size[0]]),
+        }
+    }
+}
+
+/// Dots, placed in a rectangle and cut off at its edges.
+#[derive(Clone)]
+pub struct Cloud {
+    pub dots: Shared<Dots>,
+    pub transform: Transform,
+    pub style: DotStyle,
+}
+
+impl Cloud {
+    /// A dot at `at` has its centre at the pixel `at · scale + offset`.
+    pub fn scale_and_offset(&self) -> ([f32; 2], Pixel) {
+        let places = &self.dots.places;
+        (
+            self.transform.scale().map(|scale| (scale * places.unit) as f32),
+            self.transform.pixel_from_place(places.origin),
+        )
+    }
+}
+
+/// Clouds and grids lie under everything else, wherever they stand in a list.
+#[derive(Clone)]
+pub enum Shape {
+    Cloud(Cloud),
+    Grid(Rect, Shared<Grid>),
+    Line(Vec<Pixel>, Stroke),
+    /// Convex, and filled.
+    Polygon(Vec<Pixel>, Rgba),
+    Circle {
+        centre: Pixel,
+        radius: f32,
+        fill: Rgba,
+        stroke: Stroke,
+    },
+    Box {
+        rect: Rect,
+        corner: f32,
+        fill: Rgba,
+        stroke: Stroke,
+    },
+    Text(Text),
+}
+
+impl Shape {
+    pub fn text(at: Pixel, text: impl Into<String>, font: Font, align: Align, colour: Rgba) -> Self {
+        Self::Text(Text { at, text: text.into(), font, align, colour })
+    }
+
+    pub fn disc(centre: Pixel, radius: f32, fill: Rgba) -> Self {
+        Self::Circle { centre, radius, fill, stroke: Stroke::default() }
+    }
+
+    /// Left-aligned lines from `corner` down. Returns the height that they take.
+    pub fn paragraph(shapes: &mut Vec<Self>, corner: Pixel, lines: Vec<String>, font: Font, colour: Rgba) -> f32 {
+        let (step, count) = (font.size * LINE, lines.len());
+        shapes.extend(lines.into_iter().enumerate().map(|(line, text)| {
+            Self::text([corner[0], corner[1] + step * (line as f32 + 0.5)], text, font, Align::Left, colour)
+        }));
+        step * count as f32
+    }
+
+    /// The pieces of a line that lie within `rect`.
+    pub fn clipped_line(shapes: &mut Vec<Self>, pixels: &[Pixel], rect: Rect, stroke: Stroke) {
+        let mut piece: Vec<Pixel> = Vec::new();
+        for [from, to] in pixels.windows(2).filter_map(|ends| rect.clip([ends[0], ends[1]])) {
+            if piece.last() != Some(&from) {
+                shapes.extend((!piece.is_empty()).then(|| Self::Line(std::mem::take(&mut piece), stroke)));
+                piece.push(from);
+            }
+            piece.push(to);
+        }
+        shapes.extend((!piece.is_empty()).then_some(Self::Line(piece, stroke)));
+    }
+}

@@ -1,0 +1,378 @@
+//! From a colouring to each point's value, one range for all panes, and a legend that says what they are.
+
+use std::sync::Arc;
+
+use super::Picture;
+use crate::data::{Labels, Projection};
+use crate::findings::Kind;
+use crate::measure::{Better, Measure, Pass, PerPoint};
+use crate::scene::{Key, Legend, Paint, Ramp, Scale, Theme};
+use crate::session::{Colouring, Freshness, RangeChoice, Session};
+use crate::shared::Shared;
+use crate::words::{brief, counted, shortened};
+
+/// Percentiles and histograms come from about this many values.
+const SAMPLE: usize = 10_000;
+
+/// A value per point of one projection, or two for the two-way map.
+struct Field {
+    values: Vec<Shared<[f64]>>,
+    is_pending: bool,
+    is_stale: bool,
+    notes: Vec<String>,
+}
+
+/// How a colouring's values are read.
+struct Style {
+    ramp: Ramp,
+    ends: [String; 2],
+    /// All that the values can be.
+    own_range: Option<[f64; 2]>,
+}
+
+impl Picture {
+    /// For each projection: its paint, its legend, and whether those are for earlier settings.
+    #[expect(clippy::too_many_arguments, reason = "three are switches")]
+    pub(super) fn coloured(
+        &mut self,
+        session: &Session,
+        drawn: &[&Arc<Projection>],
+        colouring: &Colouring,
+        is_main: bool,
+        highlights: bool,
+        is_live: bool,
+        theme: &Theme,
+    ) -> Vec<(Paint, Legend, bool)> {
+        let legend = |title: String, key: Key, notes: Vec<String>| Legend { title, notes, key };
+        let classes = |labels: Shared<Labels>| {
+            vec![
+                (Paint::Classes(labels.clone()), legend(labels.name().into(), Key::Classes(labels), Vec::new()), false);
+                drawn.len()
+            ]
+        };
+        if let Some(lens) = session.results.lens.latest().filter(|_| highlights) {
+            let sample = self.sample(&lens.distances);
+            let range = widened([percentile(&sample, 0.002), percentile(&sample, 0.75)]);
+            let scale = Scale::new(
+                Ramp::Nearness,
+                range,
+                widened([range[0], percentile(&sample, 1.0)]),
+                ["near", "far"].map(String::from),
+                &sample,
+            );
+            let title = format!("True distance from {}", shortened(&session.point_name(lens.point), 30));
+            let paint = Paint::Values { values: lens.distances.clone(), range, ramp: Ramp::Nearness, pending: false };
+            return vec![(paint, legend(title, Key::Scale(scale), Vec::new()), false); drawn.len()];
+        }
+        if let Some(layers) = self.fold_layers(session, theme).filter(|_| highlights) {
+            return classes(layers);
+        }
+        let by_name = |name: &str| session.dataset.labels.iter().find(|labels| labels.name() == name);
+        // A layout that is still moving has no scores, and its classes show best how it moves.
+        let labels = match colouring {
+            Colouring::Label(name) => by_name(name),
+            _ => session.labels().filter(|_| is_live && colouring.measure().is_some()),
+        };
+        if let Some(labels) = labels {
+            return classes(Shared(labels.clone()));
+        }
+
+        let fields: Vec<Result<Field, String>> = drawn
+            .iter()
+            .map(|projection| {
+                self.field(session, projection, colouring).and_then(|field| {
+                    if is_live && colouring.measure().is_some() {
+                        Err("scored when the layout is done".into())
+                    } else {
+                        Ok(field)
+                    }
+                })
+            })
+            .collect();
+        let samples: Vec<Vec<Shared<Vec<f64>>>> = fields
+            .iter()
+            .flatten()
+            .map(|field| field.values.iter().map(|values| self.sample(values)).collect())
+            .collect();
+        let extreme = |which: usize, share: f64| {
+            let each = samples.iter().map(|samples| percentile(&samples[which], share));
+            if share < 0.5 { each.fold(f64::NAN, f64::min) } else { each.fold(f64::NAN, f64::max) }
+        };
+        let style = style_of(colouring, session, drawn);
+        let fitted = widened(match style.ramp {
+            Ramp::Merit => [extreme(0, 0.01), extreme(0, 1.0)],
+            Ramp::Cost => [
+                extreme(0, 0.0),
+                Some(extreme(0, 0.99)).filter(|&high| high > extreme(0, 0.0)).unwrap_or(extreme(0, 1.0)),
+            ],
+            Ramp::Diverging => {
+                [-1.0, 1.0].map(|sign| sign * extreme(0, 0.01).abs().max(extreme(0, 0.99).abs()).max(1e-300))
+            }
+            _ => Some([extreme(0, 0.01), extreme(0, 0.99)])
+                .filter(|ends| ends[0] < ends[1])
+                .unwrap_or([extreme(0, 0.0), extreme(0, 1.0)]),
+        });
+        let (range, how) = match (session.document.range, style.own_range) {
+            (RangeChoice::Manual(range), _) if is_main && range[0] < range[1] => (range, "range set by hand"),
+            (RangeChoice::Own, Some(own)) if is_main => (own, "the measure's own range"),
+            _ if drawn.len() > 1 => (fitted, "range fitted to these plots"),
+            _ => (fitted, "range fitted to this plot"),
+        };
+        let margin = 0.2 * (fitted[1] - fitted[0]);
+        let axis = style.own_range.filter(|_| session.document.range == RangeChoice::Own).unwrap_or([
+            (fitted[0] - margin).max(extreme(0, 0.0)).min(fitted[0]),
+            (fitted[1] + margin).min(extreme(0, 1.0)).max(fitted[1]),
+        ]);
+
+        let mut samples_of_each = samples.iter();
+        let painted = |field: Result<Field, String>| match (field, colouring) {
+            (Err(reason), _) => (
+                Paint::Plain,
+                legend(colouring.title(), Key::None, Vec::from_iter(Some(reason).filter(|reason| !reason.is_empty()))),
+                false,
+            ),
+            (Ok(Field { values, is_pending: pending, is_stale, notes }), Colouring::TwoWay) => {
+                let most = [0, 1].map(|which| extreme(which, 0.98).max(1e-300));
+                (
+                    Paint::TwoWay { values: [values[0].clone(), values[1].clone()], most, pending },
+                    legend(colouring.title(), Key::TwoWay(most), notes),
+                    is_stale,
+                )
+            }
+            (Ok(Field { values, is_pending: pending, is_stale, mut notes }), _) => {
+                let scale = Scale::new(
+                    style.ramp,
+                    range,
+                    axis,
+                    style.ends.clone(),
+                    samples_of_each.next().map_or(&[], |samples| &samples[0]),
+                );
+                notes.push(how.into());
+                (
+                    Paint::Values { values: values[0].clone(), range, ramp: style.ramp, pending },
+                    legend(colouring.title(), Key::Scale(scale), notes),
+                    is_stale,
+                )
+            }
+        };
+        fields.into_iter().map(painted).collect()
+    }
+
+    /// Some of the defined values, in ascending order.
+    fn sample(&mut self, values: &Shared<[f64]>) -> Shared<Vec<f64>> {
+        self.samples.get(values.clone(), |values| {
+            let mut sample: Vec<f64> = values
+                .iter()
+                .copied()
+                .step_by(values.len().div_ceil(SAMPLE) | 1)
+                .filter(|value| value.is_finite())
+                .collect();
+            if sample.len() < SAMPLE / 10 && values.len() > SAMPLE {
+                sample = values.iter().copied().filter(|value| value.is_finite()).collect();
+            }
+            sample.sort_unstable_by(f64::total_cmp);
+            Shared::new(sample)
+        })
+    }
+
+    /// A chosen fold is coloured by its layers, which nothing else would tell apart.
+    fn fold_layers(&mut self, session: &Session, theme: &Theme) -> Option<Shared<Labels>> {
+        let fold = session
+            .findings()?
+            .findings
+            .get(session.attention.finding?)
+            .filter(|finding| finding.kind == Kind::Fold)?;
+        Some(self.layers.get((session.document.selection.clone(), theme.is_dark), |_| {
+            let mut codes = vec![Some(fold.sides.len()); session.points()];
+            fold.sides
+                .iter()
+                .enumerate()
+                .for_each(|(layer, side)| side.iter().for_each(|&point| codes[point as usize] = Some(layer)));
+            let names: Vec<String> =
+                (1..=fold.sides.len()).map(|layer| format!("layer {layer}")).chain(["elsewhere".into()]).collect();
+            let palette: Vec<[u8; 3]> = (0..fold.sides.len())
+                .map(|side| theme.side(side))
+                .chain([theme.neutral])
+                .map(|colour| [colour.0[0], colour.0[1], colour.0[2]])
+                .collect();
+            Shared::new(Labels::from_codes("Layers of the fold", &names, Some(&palette), codes.into_iter()))
+        }))
+    }
+
+    /// The values, or why there are none.
+    fn field(
+        &mut self,
+        session: &Session,
+        projection: &Arc<Projection>,
+        colouring: &Colouring,
+    ) -> Result<Field, String> {
+        let dataset = &session.dataset;
+        let Some(measure) = colouring.measure() else {
+            let column = match colouring {
+                Colouring::Column(name) => dataset
+                    .numbers
+                    .iter()
+                    .find(|column| column.name == *name)
+                    .map(|column| ndarray::aview1(&column.values)),
+                Colouring::Feature(name) => dataset
+                    .feature_names
+                    .iter()
+                    .position(|own| own == name)
+                    .map(|feature| dataset.features.column(feature)),
+                _ => None,
+            };
+            let column = column.ok_or(String::new())?;
+            let values = self.columns.get(colouring.clone(), |_| Shared(column.iter().copied().collect()));
+            return Ok(Field { values: vec![values], is_pending: false, is_stale: false, notes: Vec::new() });
+        };
+        if let Colouring::Difference { other, .. } = colouring {
+            let own = Colouring::Measure(measure.id.into());
+            let (here, there) = (
+                self.field(session, projection, &own)?,
+                self.field(session, session.projection(other).ok_or(String::new())?, &own)?,
+            );
+            let values = self.differences.get(
+                ([here.values[0].clone(), there.values[0].clone()], measure.better == Better::Lower),
+                |([here, there], is_cost)| {
+                    Shared(
+                        here.iter()
+                            .zip(there.iter())
+                            .map(|(here, there)| if *is_cost { here - there } else { there - here })
+                            .collect(),
+                    )
+                },
+            );
+            return Ok(Field {
+                values: vec![values],
+                is_pending: here.is_pending || there.is_pending,
+                is_stale: here.is_stale || there.is_stale,
+                notes: Vec::new(),
+            });
+        }
+        let cell = session.score(projection, measure);
+        if let Some(values) = self
+            .sketched_cca(session, projection, measure)
+            .filter(|_| cell.is_none_or(|cell| cell.freshness != Freshness::Current))
+        {
+            return Ok(Field {
+                values: vec![values],
+                is_pending: false,
+                is_stale: false,
+                notes: vec!["rough, until the exact values arrive".into()],
+            });
+        }
+        let cell = cell.ok_or(if session.is_halted() { "not computed" } else { "computing…" })?;
+        let score = cell.outcome.as_ref().map_err(|reason| format!("undefined: {reason}"))?;
+        let reading = score.at(session.document.fitted);
+        let part = |name: &str| reading.part(name).or(score.given.part(name)).and_then(|part| part.points.clone());
+        let values = match colouring {
+            Colouring::Recall => vec![part("recall")],
+            Colouring::Precision => vec![part("precision")],
+            Colouring::Sigma => vec![part("sigma")],
+            Colouring::TwoWay => vec![part("recall"), part("precision")],
+            _ => vec![reading.points.clone()],
+        };
+        let scale = match score.fitted {
+            Some(_) if session.document.fitted && session.document.shown.len() > 1 => "at the fitted scale".into(),
+            Some(_) if session.document.fitted => format!("at the fitted scale, × {}", brief(reading.scale)),
+            Some(_) => "at the scale as given".into(),
+            None => String::new(),
+        };
+        let relation = match measure.per_point {
+            PerPoint::Sum => "points add up to the total",
+            PerPoint::Mean => "points average to the total",
+            PerPoint::Share => "points are shares that add up to 1",
+            PerPoint::LogRatio | PerPoint::None => "ln(drawn radius ÷ true radius), centred",
+        };
+        let mut notes = if *colouring == Colouring::Sigma {
+            vec!["in the data's units".into()]
+        } else {
+            vec![relation.into(), scale]
+        };
+        let unlabelled = session
+            .labels()
+            .filter(|_| measure.question == crate::measure::Question::Classes)
+            .map(|labels| labels.missing());
+        let left_out =
+            score.given.part("left_out").map(|part| part.value as usize).or(unlabelled).filter(|&points| points > 0);
+        notes.extend(left_out.map(|points| format!("hollow: {} left out", counted(points, "point"))));
+        notes.extend(
+            (cell.coverage < 1.0)
+                .then(|| format!("provisional: {}% of the points are scored", brief(100.0 * cell.coverage))),
+        );
+        notes.extend(
+            (cell.freshness == Freshness::Stale)
+                .then(|| "out of date: these colours are for the earlier settings".into()),
+        );
+        notes.retain(|note: &String| !note.is_empty());
+        let values = values
+            .into_iter()
+            .map(|values| values.map(Shared))
+            .collect::<Option<_>>()
+            .ok_or("it has no value per point")?;
+        Ok(Field { values, is_pending: cell.coverage < 1.0, is_stale: cell.freshness == Freshness::Stale, notes })
+    }
+
+    fn sketched_cca(
+        &mut self,
+        session: &Session,
+        projection: &Arc<Projection>,
+        measure: &Measure,
+    ) -> Option<Shared<[f64]>> {
+        let (sketch, setting) =
+            (session.results.sketches.find(|input| input.1 == *projection)?, session.setting(projection).ok()?);
+        let pass @ Pass::Cca { kernel, radius } = measure.pass(&setting).ok()?.ok()? else { return None };
+        self.sketched.get((projection.clone(), pass, session.document.fitted), |(.., fitted)| {
+            measure.read(&sketch.cca(kernel, radius), &setting).ok()?.at(*fitted).points.clone().map(Shared)
+        })
+    }
+}
+
+fn style_of(colouring: &Colouring, session: &Session, drawn: &[&Arc<Projection>]) -> Style {
+    let style = |ramp, ends: [&str; 2], own_range| Style { ramp, ends: ends.map(String::from), own_range };
+    match (colouring, colouring.measure()) {
+        (Colouring::Difference { other, .. }, _) => {
+            let here = if drawn.len() == 1 { session.active().name() } else { "this" };
+            style(
+                Ramp::Diverging,
+                [&format!("{} better", shortened(here, 12)), &format!("{} better", shortened(other, 12))],
+                None,
+            )
+        }
+        (Colouring::Sigma, _) => style(Ramp::Neutral, ["dense", "sparse"], None),
+        (_, None) => style(Ramp::Neutral, ["", ""], None),
+        (_, Some(measure)) if measure.per_point == PerPoint::LogRatio => {
+            style(Ramp::Diverging, ["too tight", "too loose"], None)
+        }
+        (_, Some(measure)) => {
+            let own = Some(measure.range)
+                .filter(|range| range.iter().all(|end| end.is_finite()) && measure.per_point == PerPoint::Mean);
+            if measure.better == Better::Lower {
+                style(Ramp::Cost, ["better", "worse"], own)
+            } else {
+                style(Ramp::Merit, ["worse", "better"], own)
+            }
+        }
+    }
+}
+
+fn percentile(sorted: &[f64], share: f64) -> f64 {
+    sorted.get((sorted.len().saturating_sub(1) as f64 * share).round() as usize).copied().unwrap_or(f64::NAN)
+}
+
+/// A range that is never empty.
+fn widened([low, high]: [f64; 2]) -> [f64; 2] {
+    match () {
+        () if low < high => [low, high],
+        () if low.is_finite() && low != 0.0 => [low - 0.5 * low.abs(), low + 0.5 * low.abs()],
+        () => [0.0, 1.0],
+    }
+}
+
+impl Session {
+    /// The point's id, or its row.
+    pub fn point_name(&self, point: u32) -> String {
+        let id = self.dataset.id(point as usize);
+        if self.dataset.ids.is_some() { id } else { format!("row {id}") }
+    }
+}

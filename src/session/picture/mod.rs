@@ -1,0 +1,209 @@
+//! The session as panes of coloured dots. Each step is redone only when its inputs change.
+
+mod fields;
+mod marks;
+mod memo;
+mod placement;
+
+use std::sync::Arc;
+
+use memo::Memo;
+
+use super::inspect::Shepard;
+use super::{Colouring, Session};
+use crate::data::{Labels, Projection};
+use crate::measure::Pass;
+use crate::scene::{Dots, Grid, Legend, Paint, Pane, Place, Places, Theme, View};
+use crate::shared::Shared;
+
+/// Room around the points when a whole projection is shown.
+const MARGIN: f64 = 1.08;
+
+#[derive(Clone)]
+pub struct Painted {
+    pub projection: Arc<Projection>,
+    /// It is moving, so it can be looked at but not annotated.
+    pub is_transient: bool,
+    pub colouring: Colouring,
+    pub paint: Paint,
+    pub legend: Legend,
+    /// The colours are for earlier settings.
+    pub is_stale: bool,
+    pub pane: Pane,
+    /// The whole projection, with a margin.
+    pub whole: View,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Picture {
+    pub panes: Vec<Painted>,
+    /// Each point's recall and precision, as dots in the colours of the first pane.
+    pub recall_precision: Option<Shared<Dots>>,
+    pub shepard: Option<Shared<Grid>>,
+    places: Memo<placement::Placement, Shared<Places>>,
+    alignments: Memo<[Shared<Places>; 2], Shared<Vec<Place>>>,
+    scatter: Memo<[Shared<[f64]>; 2], Shared<Places>>,
+    columns: Memo<Colouring, Shared<[f64]>>,
+    differences: Memo<([Shared<[f64]>; 2], bool), Shared<[f64]>>,
+    sketched: Memo<(Arc<Projection>, Pass, bool), Option<Shared<[f64]>>>,
+    layers: Memo<(Shared<[u32]>, bool), Shared<Labels>>,
+    samples: Memo<Shared<[f64]>, Shared<Vec<f64>>>,
+    dots: Memo<(Shared<Places>, Paint, Shared<[u32]>, Theme), Shared<Dots>>,
+    hulls: Memo<(Shared<Places>, Shared<[u32]>), Vec<Place>>,
+    centres: Memo<(Shared<Places>, Shared<Labels>), Vec<(usize, Place)>>,
+    brushed: Memo<(Shared<Shepard>, View), Vec<[u32; 2]>>,
+    shepards: Memo<(Shared<Shepard>, Theme), Shared<Grid>>,
+    watched: Memo<(Shared<[u32]>, Option<View>), Arc<[u32]>>,
+    watched_now: Arc<[u32]>,
+    no_focus: Shared<[u32]>,
+}
+
+impl Picture {
+    pub fn refresh(&mut self, session: &Session, theme: Theme) {
+        self.paint(session, theme, false);
+        if let (Some(first), true) = (self.panes.first(), session.is_busy()) {
+            let (selection, view) =
+                (session.document.selection.clone(), session.views.get(first.projection.name()).copied());
+            let places = first.pane.dots.places.clone();
+            self.watched_now = self.watched.get((selection, view), |(selection, view)| {
+                const MOST: usize = 20_000;
+                // Every point in view would be no preference at all.
+                let zoomed = view.filter(|view| {
+                    view.size()[0] * view.size()[1] < 0.3 * places.bounds.size()[0] * places.bounds.size()[1]
+                });
+                let in_view = zoomed.into_iter().flat_map(|view| {
+                    (0..places.points.len().min(400_000) as u32)
+                        .filter(move |&point| view.contains(first.pane.dots.places.place(point)))
+                });
+                selection
+                    .iter()
+                    .copied()
+                    .step_by(selection.len().div_ceil(MOST).max(1))
+                    .chain(in_view)
+                    .take(MOST)
+                    .collect()
+            });
+        }
+        self.watched.sweep();
+    }
+
+    pub fn watched(&self) -> Arc<[u32]> {
+        self.watched_now.clone()
+    }
+
+    /// A figure leaves out what is only there while the user points or drags.
+    pub fn paint(&mut self, session: &Session, theme: Theme, for_figure: bool) {
+        let document = &session.document;
+        let live = session.live.as_ref().filter(|live| live.is_running() && live.steps > 0 && !for_figure);
+        let drawn: Vec<&Arc<Projection>> = match (live, &session.attention.morph) {
+            (Some(live), _) => {
+                live.origin.iter().filter_map(|name| session.projection(name)).chain([&live.layout]).collect()
+            }
+            (None, Some(_)) if !for_figure => vec![session.active()],
+            _ => session.shown().collect(),
+        };
+        let colourings: Vec<&Colouring> = document.colourings().take(if drawn.len() == 1 { 2 } else { 1 }).collect();
+        let focus =
+            if for_figure && !document.figure.selection { self.no_focus.clone() } else { document.selection.clone() };
+        let mut panes = Vec::new();
+        for (index, colouring) in colourings.into_iter().enumerate() {
+            let is_live = |projection: &Arc<Projection>| live.is_some_and(|live| Arc::ptr_eq(&live.layout, projection));
+            let highlights = index == 0 && (!for_figure || document.figure.selection);
+            let coloured = self.coloured(session, &drawn, colouring, index == 0, highlights, live.is_some(), &theme);
+            for (&projection, (paint, legend, is_stale)) in drawn.iter().zip(coloured) {
+                let (places, is_moved) = self.places_of(session, projection, for_figure);
+                let focus =
+                    if highlights && session.attention.lens.is_some() { self.no_focus.clone() } else { focus.clone() };
+                let dots =
+                    self.dots.get((places.clone(), paint.clone(), focus, theme), |(places, paint, focus, theme)| {
+                        Shared::new(Dots::new(places, paint, focus, theme))
+                    });
+                let (is_transient, whole) = (is_live(projection) || is_moved, places.bounds.scaled(MARGIN));
+                let view = session
+                    .views
+                    .get(projection.name())
+                    .copied()
+                    .filter(|_| !is_live(projection) && (!for_figure || document.figure.current_view));
+                let marks = self.marks(
+                    session,
+                    projection,
+                    &places,
+                    &paint,
+                    &theme,
+                    marks::Shown {
+                        annotations: !is_transient && (!for_figure || document.figure.annotations),
+                        highlights: !for_figure || document.figure.selection,
+                    },
+                );
+                let pane = Pane {
+                    title: projection.name().into(),
+                    caption: String::new(),
+                    dots,
+                    view: view.unwrap_or(whole),
+                    marks,
+                };
+                panes.push(Painted {
+                    projection: projection.clone(),
+                    is_transient,
+                    colouring: colouring.clone(),
+                    paint,
+                    legend,
+                    is_stale,
+                    pane,
+                    whole,
+                });
+            }
+        }
+        self.panes = panes;
+        self.paint_charts(session, theme);
+        self.sweep();
+    }
+
+    fn paint_charts(&mut self, session: &Session, theme: Theme) {
+        let costs = session
+            .nerv_part("recall")
+            .zip(session.nerv_part("precision"))
+            .filter(|_| session.wants_tab(super::Tab::RecallPrecision));
+        let paint = self
+            .panes
+            .iter()
+            .find(|painted| painted.projection == *session.active())
+            .map_or(Paint::Plain, |painted| painted.paint.clone());
+        self.recall_precision = costs.map(|(recall, precision)| {
+            let places = self
+                .scatter
+                .get([recall, precision], |[x, y]| Shared::new(Places::new(x.len(), |point| [x[point], y[point]])));
+            self.dots
+                .get((places, paint, session.document.selection.clone(), theme), |(places, paint, focus, theme)| {
+                    Shared::new(Dots::new(places, paint, focus, theme))
+                })
+        });
+        self.shepard = session.results.shepard.latest().map(|shepard| {
+            self.shepards.get((Shared(shepard.clone()), theme), |(shepard, theme)| {
+                Shared::new(super::charts::shepard_grid(shepard, theme))
+            })
+        });
+    }
+
+    fn sweep(&mut self) {
+        self.places.sweep();
+        self.alignments.sweep();
+        self.scatter.sweep();
+        self.columns.sweep();
+        self.differences.sweep();
+        self.sketched.sweep();
+        self.layers.sweep();
+        self.samples.sweep();
+        self.dots.sweep();
+        self.hulls.sweep();
+        self.centres.sweep();
+        self.brushed.sweep();
+        self.shepards.sweep();
+    }
+}
+
+impl Session {
+    pub fn panes(&self) -> &[Painted] {
+        &self.picture.panes
+    }
+}
