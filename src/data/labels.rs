@@ -101,6 +101,12 @@ impl Labels {
         self.class_of(point).map_or("", |class| &self.classes[class])
     }
 
+    /// The points of a class. One past the last class gives the points without a label.
+    pub(crate) fn members(&self, class: usize) -> Vec<u32> {
+        let code = if class < self.classes.len() { class as u32 } else { MISSING };
+        (0..).zip(&self.codes).filter(|entry| *entry.1 == code).map(|entry| entry.0).collect()
+    }
+
     /// How many of the points are in each class, largest first, without the empty classes.
     pub(crate) fn census(&self, points: impl IntoIterator<Item = u32>) -> Vec<(usize, usize)> {
         let mut counts = HashMap::new();

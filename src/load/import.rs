@@ -24,6 +24,16 @@ pub enum Purpose {
     Labels,
 }
 
+impl Purpose {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Data => "data",
+            Self::Projection => "projection",
+            Self::Labels => "labels",
+        }
+    }
+}
+
 /// A file or Cell Ranger folder to open.
 #[derive(Debug, Clone, PartialEq)]
 pub struct File {
@@ -188,6 +198,15 @@ impl Import {
     pub fn guessed(mut self) -> Result<Self> {
         guess::assign(&mut self.inputs, &self.options)?;
         Ok(self)
+    }
+
+    /// States what a file is for, so that its roles are guessed afresh. There is only one data file.
+    pub fn repurpose(&mut self, at: usize, purpose: Purpose) {
+        for (index, input) in self.inputs.iter_mut().enumerate() {
+            if index == at || (purpose == Purpose::Data && input.purpose == Purpose::Data) {
+                (input.file.purpose, input.file.part, input.settled) = ((index == at).then_some(purpose), None, false);
+            }
+        }
     }
 
     /// Reads every file again. A part keeps the role that the user gave it while it keeps its name.

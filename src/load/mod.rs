@@ -19,5 +19,6 @@ mod text;
 
 pub use examples::{EXAMPLES, Example};
 pub use import::{File, Import, Input, Options, Purpose, Role, Use};
+pub use select::listed;
 pub use source::Part;
 pub use stored::{Reopened, StoredSource};

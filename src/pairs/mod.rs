@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use curve::curve_order;
 pub use nearest::{Gathered, gather_pairs};
-pub use perplexity::{Affinity, default_perplexity};
+pub use perplexity::default_perplexity;
 pub use product::Distances;
 use rayon::prelude::*;
-pub use row::{FAR, Needs, Row, drawn_squares};
+pub use row::{Needs, Row, drawn_squares};
 pub use schedule::Schedule;
 
 use crate::data::Projection;

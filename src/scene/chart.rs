@@ -87,11 +87,7 @@ impl Chart {
             Rect { min: [room.min[0] + margin, y + 1.1 * em], max: [room.max[0] - 1.2 * em, room.max[1] - 3.0 * em] };
         let transform = Transform { view: self.view, rect };
         shapes.extend(self.grid.clone().map(|grid| Shape::Grid(rect, grid)));
-        shapes.extend(
-            self.dots
-                .clone()
-                .map(|dots| Shape::Cloud(Cloud { style: dots.places.style(&transform, em / 12.0), dots, transform })),
-        );
+        shapes.extend(self.dots.clone().map(|dots| Shape::Cloud(Cloud::new(dots, transform, em))));
         shapes.push(Shape::Line(vec![rect.min, [rect.min[0], rect.max[1]], rect.max], line));
         for tick in heights {
             let y = transform.pixel_from_place([0.0, tick])[1];

@@ -16,10 +16,6 @@ pub struct Pane {
 }
 
 impl Pane {
-    pub fn cloud(&self, transform: Transform, em: f32) -> Cloud {
-        Cloud { dots: self.dots.clone(), transform, style: self.dots.places.style(&transform, em / 12.0) }
-    }
-
     pub fn overlay(&self, transform: Transform, em: f32, theme: Theme) -> Overlay {
         let (places, count) = (&self.dots.places, self.dots.dots.len());
         let sample: Vec<Place> =
@@ -123,7 +119,7 @@ impl Figure {
             Shape::paragraph(&mut shapes, [cell.min[0], cell.max[1]], caption, small, theme.text);
             cell.max[1] = (cell.max[1] - 0.3 * em).max(cell.min[1] + 1.0);
             let transform = Transform::fitting(pane.view, cell);
-            shapes.push(Shape::Cloud(pane.cloud(transform, em)));
+            shapes.push(Shape::Cloud(Cloud::new(pane.dots.clone(), transform, em)));
             shapes.extend(pane.overlay(transform, em, theme).shapes);
         }
         Page { sheet, shapes }

@@ -63,6 +63,11 @@ impl Theme {
 }
 
 impl Legend {
+    /// Whether a note warns that the colours are not the final ones.
+    pub fn is_caveat(note: &str) -> bool {
+        ["provisional", "rough", "out of date", "undefined"].iter().any(|start| note.starts_with(start))
+    }
+
     /// Each class's colour, name and size. Missing labels come last.
     pub fn entries<'a>(
         labels: &'a Labels,

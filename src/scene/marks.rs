@@ -184,7 +184,12 @@ impl Overlay {
             if is_name { 1 } else { 6 },
         );
         let number = if let LabelKind::Callout(number) = label.kind { number } else { None };
-        if !frame.contains(anchor) || (lines.is_empty() && number.is_none()) {
+        if !frame.contains(anchor) {
+            return None;
+        }
+        if lines.is_empty() && number.is_none() {
+            // An arrow or an outline with no text still needs somewhere to be taken hold of.
+            self.labels.extend((!is_name).then(|| (label.id, Rect::around(anchor, [1.4 * em; 2]), anchor)));
             return None;
         }
         let (pad, badge) = (

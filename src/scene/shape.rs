@@ -31,6 +31,7 @@ pub struct Text {
 
 impl Text {
     /// The box that it covers.
+    #[cfg(test)]
     pub fn rect(&self) -> Rect {
         let size = [self.font.width(&self.text), self.font.size];
         match self.align {
@@ -51,6 +52,11 @@ pub struct Cloud {
 }
 
 impl Cloud {
+    /// `em` is the size of the text beside it, with which dots grow.
+    pub fn new(dots: Shared<Dots>, transform: Transform, em: f32) -> Self {
+        Self { style: dots.places.style(&transform, em / 12.0), dots, transform }
+    }
+
     /// A dot at `at` has its centre at the pixel `at · scale + offset`.
     pub fn scale_and_offset(&self) -> ([f32; 2], Pixel) {
         let places = &self.dots.places;

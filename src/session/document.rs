@@ -218,11 +218,6 @@ impl Document {
         }
     }
 
-    /// Whether anything is tied to particular points or places.
-    pub(super) fn is_anchored(&self) -> bool {
-        !self.annotations.is_empty() || !self.computed.is_empty()
-    }
-
     pub(super) fn without_anchors(&self) -> Self {
         Self { selection: Shared::default(), annotations: Vec::new(), computed: Vec::new(), ..self.clone() }
     }

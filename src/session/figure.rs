@@ -8,7 +8,7 @@ use crate::error::{Result, refuse};
 use crate::export::{MAX_FIGURE_SIDE, MIN_FIGURE_SIDE};
 use crate::measure::Measure;
 use crate::objective::CcaKernel;
-use crate::scene::{Figure, Page, Sheet, Theme};
+use crate::scene::{Figure, Legend, Page, Sheet, Theme};
 use crate::words::{brief, count};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -210,11 +210,7 @@ impl Session {
             .footnotes
             .extend(spec.parameters.then(|| self.parameters_line()).into_iter().chain(credit.map(String::from)));
         // Without its legend a figure must still own up to being unfinished.
-        let provisional = picture
-            .panes
-            .iter()
-            .flat_map(|pane| &pane.legend.notes)
-            .find(|note| note.starts_with("provisional") || note.starts_with("rough"));
+        let provisional = picture.panes.iter().flat_map(|pane| &pane.legend.notes).find(|note| Legend::is_caveat(note));
         figure
             .footnotes
             .extend(provisional.filter(|_| is_coloured).map(|note| format!("Colours are an estimate ({note}).")));

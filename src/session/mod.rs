@@ -25,12 +25,13 @@ pub use annotation::{Anchor, Annotation};
 pub use document::{Colouring, Document, MOST_PANES, RangeChoice};
 pub use edit::{Combine, Edit};
 pub use figure::{Background, FigureSpec, Subject};
-pub use inspect::{ClassRow, Lens, Results};
+pub use inspect::{ClassRow, Lens, Results, Summary};
 pub use live::{Live, StartChoice};
 pub use opening::{Opened, Trouble};
+pub use picture::{MOST_LINKS, Painted};
 pub use saved::Saved;
 pub use scores::{Cell, Freshness};
-pub use workspace::{Command, Export, Notice, Workspace};
+pub use workspace::{Command, Draft, Export, Notice, Pending, Workspace};
 
 use crate::data::{Dataset, Labels, Projection};
 use crate::error::{Error, Result};
@@ -148,6 +149,10 @@ impl Session {
     }
 
     pub fn score(&self, projection: &Projection, measure: &Measure) -> Option<&Cell> {
+        self.score_of(projection.name(), measure)
+    }
+
+    pub fn score_of(&self, projection: &str, measure: &Measure) -> Option<&Cell> {
         self.scores.cell(projection, measure)
     }
 

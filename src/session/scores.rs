@@ -79,13 +79,13 @@ impl Scores {
         }
     }
 
-    pub fn cell(&self, projection: &Projection, measure: &Measure) -> Option<&Cell> {
-        self.cells.iter().find(|cell| cell.projection == projection.name() && cell.measure == measure)
+    pub fn cell(&self, projection: &str, measure: &Measure) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.projection == projection && cell.measure == measure)
     }
 
     /// The outcome for the current settings, or the reason that there is none yet.
     pub fn current(&self, projection: &Projection, measure: &Measure) -> Outcome {
-        let cell = self.cell(projection, measure).filter(|cell| cell.freshness != Freshness::Stale);
+        let cell = self.cell(projection.name(), measure).filter(|cell| cell.freshness != Freshness::Stale);
         cell.map_or_else(|| Err(Undefined::new("it is not computed yet")), |cell| cell.outcome.clone())
     }
 
@@ -239,7 +239,7 @@ impl Scores {
         setting: Option<&Setting>,
         plan: Result<Request, Undefined>,
     ) -> Option<Cell> {
-        let old = self.cell(projection, measure);
+        let old = self.cell(projection.name(), measure);
         let cell = |outcome, freshness, coverage, source| {
             Some(Cell { outcome, freshness, coverage, projection: projection.name().into(), measure, source })
         };

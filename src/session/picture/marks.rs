@@ -12,7 +12,7 @@ use crate::shared::Shared;
 /// Label ids from here up are automatic class names. Those below are indices of annotations.
 const FIRST_CLASS_ID: usize = 1 << 30;
 const MOST_NAMES: usize = 80;
-const MOST_LINKS: usize = 2000;
+pub const MOST_LINKS: usize = 2000;
 const MOST_BUNDLED: usize = 140;
 const MOST_RINGS: usize = 400;
 

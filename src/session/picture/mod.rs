@@ -7,6 +7,7 @@ mod placement;
 
 use std::sync::Arc;
 
+pub use marks::MOST_LINKS;
 use memo::Memo;
 
 use super::inspect::Shepard;

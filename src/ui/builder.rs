@@ -1,0 +1,308 @@
+//! Choosing an objective, and computing or repairing a layout with it.
+
+use clap::ValueEnum;
+use eframe::egui::{self, Button, RichText, Ui};
+use egui_plot::{Line, Plot};
+
+use super::commands::Entry;
+use super::dialogs::Choice;
+use super::sidebar;
+use super::state::{Cx, Tool};
+use super::widgets::{self, Parameter, cross, drop_down, primary, rule, section, weak};
+use crate::embed::Method;
+use crate::error::Error;
+use crate::measure::Measure;
+use crate::objective::{Cost, Kernel, Norm, Objective, Recipe};
+use crate::scene::Rgba;
+use crate::session::{Action, Colouring, Edit, Export, Live, StartChoice};
+use crate::words::{count, duration, shortened};
+
+pub fn show(ui: &mut Ui, cx: &mut Cx) {
+    let objective = cx.session.document.parameters.objective;
+    section(ui, "Compute a layout", |ui| {
+        if cross(ui, "Back to the projections").clicked() {
+            cx.state.is_building = false;
+            if !cx.session.live.as_ref().is_some_and(Live::is_running) {
+                cx.act(Action::Detach);
+            }
+        }
+    });
+    method(ui, cx, objective);
+    match &cx.session.live {
+        Some(live) => run(ui, cx, live),
+        None => start(ui, cx),
+    }
+    rule(ui);
+    if let Objective::Composed(recipe) = objective {
+        let mut changed = recipe;
+        sliders(ui, cx, &mut changed);
+        egui::CollapsingHeader::new("Parts of the objective").show_unindented(ui, |ui| parts(ui, cx, &mut changed));
+        if changed != recipe {
+            cx.act(Edit::Objective(Objective::Composed(changed)));
+        }
+    }
+    if ui
+        .button("Score the plot by this objective")
+        .on_hover_text("How well does the projection do at what this method wants?")
+        .clicked()
+    {
+        cx.act(Edit::Measure("objective", true));
+        cx.act(Edit::Colour(Colouring::Measure("objective".into())));
+    }
+}
+
+fn help_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string)).unwrap_or_default()
+}
+
+fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+fn method(ui: &mut Ui, cx: &mut Cx, objective: Objective) {
+    let chosen = Method::of(&objective);
+    let methods = Method::value_variants()
+        .iter()
+        .filter(|method| method.objective().is_some())
+        .map(|method| (Some(*method), method.title().to_owned(), None));
+    match drop_down(ui, "Method", ui.available_width(), Method::title_of(&objective), &chosen, methods)
+        .flatten()
+        .map(|method| (method, method.objective()))
+    {
+        // With the data's own precisions, NeRV lowers the very score that is on show.
+        Some((Method::Nerv, Some(Objective::Composed(recipe)))) => {
+            cx.act(Edit::Objective(Objective::Composed(Recipe { transfer_precisions: true, ..recipe })))
+        }
+        Some((_, Some(objective))) => cx.act(Edit::Objective(objective)),
+        _ => {}
+    }
+    ui.label(weak(chosen.map_or("Your own combination of parts.".into(), |method| help_of(&method))));
+}
+
+fn start(ui: &mut Ui, cx: &mut Cx) {
+    let (session, active) = (cx.session, shortened(&cx.session.document.active, 18));
+    let chosen = cx.state.start.unwrap_or(StartChoice::Pca);
+    let seed = if let StartChoice::Random { seed } = chosen { seed } else { 0 };
+    let starts = [
+        (StartChoice::Pca, "from PCA".to_owned()),
+        (StartChoice::ScaledPca, "from scaled PCA".into()),
+        (StartChoice::Random { seed }, "from random places".into()),
+        (StartChoice::Active, format!("from {active}")),
+    ];
+    let shown = starts.iter().find(|start| start.0 == chosen).map(|start| start.1.clone()).unwrap_or_default();
+    cx.state.start =
+        drop_down(ui, "Start", ui.available_width(), &shown, &chosen, starts.map(|(start, text)| (start, text, None)))
+            .or(cx.state.start);
+    if let Some(StartChoice::Random { seed }) = &mut cx.state.start {
+        ui.add(egui::DragValue::new(seed).prefix("seed ")).accessible_name("Seed");
+    }
+    let expected = session.embedder().expected_time(&session.dataset.data);
+    ui.horizontal(|ui| {
+        ui.add_enabled(expected.is_ok(), primary(ui, "Compute")).clicked().then(|| cx.act(Action::Compute(chosen)));
+        expected.iter().for_each(|time| drop(ui.label(weak(format!("about {}", duration(*time))))));
+    });
+    if let Err(error) = &expected {
+        ui.label(RichText::new(error.to_string()).small().color(cx.theme.warning));
+    }
+    if session.projection("PCA").is_none() && ui.button("Add plain PCA").clicked() {
+        cx.act(Action::Compute(StartChoice::OnlyPca));
+    }
+    rule(ui);
+    section(ui, &format!("Repair {active}"), |_| {});
+    ui.label(weak("A tear that closes was an accident of the optimiser. The original is kept."));
+    ui.add_enabled_ui(expected.is_ok(), |ui| {
+        let (has_selection, why) = (!session.document.selection.is_empty(), "Select some points first");
+        ui.horizontal_wrapped(|ui| {
+            ui.button("Relax all").clicked().then(|| cx.act(Action::Repair { selection: None }));
+            ui.add_enabled(has_selection, Button::new("Relax selection"))
+                .on_disabled_hover_text(why)
+                .clicked()
+                .then(|| cx.act(Action::Repair { selection: Some([0.0; 2]) }));
+        });
+        let drag = ui
+            .add_enabled(
+                has_selection,
+                Button::new("Drag the selection, then relax it").selected(cx.state.tool == Tool::Move),
+            )
+            .on_disabled_hover_text(why);
+        cx.requests.entries.extend(drag.clicked().then_some(Entry::Tool(Tool::Move)));
+    });
+}
+
+fn run(ui: &mut Ui, cx: &mut Cx, live: &Live) {
+    ui.horizontal_wrapped(|ui| {
+        if live.is_running() {
+            ui.button(if live.is_paused() { "Resume" } else { "Pause" })
+                .clicked()
+                .then(|| cx.act(Action::Pause(!live.is_paused())));
+            ui.button("Stop").on_hover_text("Keep the layout as it is now").clicked().then(|| cx.act(Action::Stop));
+        } else {
+            ui.add(primary(ui, "Done"))
+                .on_hover_text("Keep this layout, and stop it following the controls")
+                .clicked()
+                .then(|| cx.act(Action::Detach));
+            ui.button("Export CSV…")
+                .clicked()
+                .then(|| cx.choose(Choice::Export(Export::Layout(live.name.clone()), "csv")));
+        }
+    });
+    let cost =
+        live.costs.last().map_or(if live.is_running() { ", warming up".into() } else { String::new() }, |last| {
+            format!(", cost {}", crate::words::significant(last[1], 4))
+        });
+    ui.label(format!("Step {}{cost}", count(live.steps)));
+    if live.costs.len() > 1 || live.is_running() {
+        sparkline(ui, "Cost by step", live.costs.clone(), cx.theme.accent);
+        ui.label(weak("Change anything here and the layout follows from where it is."));
+    }
+    let pair =
+        live.origin.as_deref().and_then(|origin| cx.session.projection(origin)).zip(cx.session.projection(&live.name));
+    if let Some((before, after)) = pair.filter(|_| !live.is_running()) {
+        egui::Grid::new("repair").show(ui, |ui| {
+            ["fitted", "before", "after"].into_iter().for_each(|title| drop(ui.label(weak(title))));
+            ui.end_row();
+            for measure in ["objective", "nerv", "sammon", "continuity"].map(Measure::known) {
+                ui.label(format!("{} {}", measure.short_name, measure.arrow()));
+                [before, after]
+                    .into_iter()
+                    .for_each(|projection| drop(super::scores::value(ui, cx.session.score(projection, measure), true)));
+                ui.end_row();
+            }
+        });
+    }
+}
+
+fn sparkline(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Rgba) {
+    let plot = Plot::new(name)
+        .height(64.0)
+        .show_axes(false)
+        .show_grid(false)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false);
+    let shown = plot.show_crosshair(false).show(ui, |plot| plot.line(Line::new("", points).color(colour).width(1.8)));
+    widgets::name_it(&shown.response, egui::Role::Figure, name);
+}
+
+fn sliders(ui: &mut Ui, cx: &mut Cx, recipe: &mut Recipe) {
+    let default = Recipe::default();
+    let slide = |ui: &mut Ui, parameter: Parameter, default: f64| {
+        let before = parameter.value;
+        parameter.show(ui).value.map_or(before, |value| value.unwrap_or(default))
+    };
+    match recipe.cost {
+        Cost::Nerv => sidebar::nerv_lambda(ui, cx),
+        Cost::Js => {
+            recipe.kappa = slide(
+                ui,
+                Parameter::new(
+                    "Missing ↔ false, κ",
+                    "At 0 the cost is KL, and at 1 reverse KL.",
+                    recipe.kappa,
+                    0.0..=1.0,
+                ),
+                default.kappa,
+            )
+        }
+        _ => {}
+    }
+    if recipe.kernel != Kernel::None {
+        sidebar::perplexity(ui, cx);
+    }
+    if recipe.kernel == Kernel::HeavyTailed {
+        recipe.alpha = slide(
+            ui,
+            Parameter {
+                limits: 0.0..=100.0,
+                ..Parameter::new(
+                    "Tail, α",
+                    "0 is the exponential kernel and 1 is t-SNE's. Heavier tails push clusters apart.",
+                    recipe.alpha,
+                    0.0..=3.0,
+                )
+            },
+            default.alpha,
+        );
+    }
+    if recipe.has_precision() && !recipe.transfer_precisions {
+        recipe.beta = slide(
+            ui,
+            Parameter::new("Precision, β", "How fast the kernel falls.", recipe.beta, 0.01..=100.0)
+                .logarithmic(1e-9..=1e9),
+            default.beta,
+        );
+    }
+    if recipe.kernel == Kernel::Inhomogeneous {
+        recipe.dof = slide(
+            ui,
+            Parameter::new(
+                "Degrees of freedom, ν",
+                "1 is t-SNE's kernel. More makes the tail lighter.",
+                recipe.dof,
+                0.1..=1000.0,
+            )
+            .logarithmic(1e-3..=1e6),
+            default.dof,
+        );
+    }
+}
+
+/// Why a recipe would be refused.
+fn objection(recipe: Recipe) -> Option<String> {
+    recipe.check().err().as_ref().map(Error::to_string)
+}
+
+fn part<T: ValueEnum + PartialEq + Copy>(
+    ui: &mut Ui,
+    name: &str,
+    recipe: &mut Recipe,
+    own: T,
+    with: fn(Recipe, T) -> Recipe,
+) {
+    ui.label(name);
+    let options = T::value_variants().iter().map(|&option| {
+        (option, format!("{}: {}", name_of(&option), help_of(&option)), objection(with(*recipe, option)))
+    });
+    *recipe = drop_down(ui, name, 124.0, &name_of(&own), &own, options).map_or(*recipe, |option| with(*recipe, option));
+    ui.end_row();
+}
+
+fn parts(ui: &mut Ui, cx: &Cx, recipe: &mut Recipe) {
+    let Recipe { cost, transform, kernel, norms, .. } = *recipe;
+    egui::Grid::new("parts").show(ui, |ui| {
+        part(ui, "Cost", recipe, cost, |recipe, cost| Recipe { cost, ..recipe });
+        part(ui, "Transform", recipe, transform, |recipe, transform| Recipe { transform, ..recipe });
+        part(ui, "Kernel", recipe, kernel, |recipe, kernel| Recipe { kernel, ..recipe });
+        part(ui, "Norm", recipe, norms[0], |recipe, norm: Norm| Recipe { norms: [norm; 2], ..recipe });
+        part(ui, "Norm of Q", recipe, norms[1], |recipe, norm| Recipe { norms: [recipe.norms[0], norm], ..recipe });
+    });
+    let flags = [
+        (
+            "Importance weights",
+            recipe.importance_weight,
+            Recipe { importance_weight: !recipe.importance_weight, ..*recipe },
+        ),
+        (
+            "Transferred precisions",
+            recipe.transfer_precisions,
+            Recipe { transfer_precisions: !recipe.transfer_precisions, ..*recipe },
+        ),
+    ];
+    for (name, mut is_on, flipped) in flags {
+        if ui
+            .add_enabled(objection(flipped).is_none(), egui::Checkbox::new(&mut is_on, name))
+            .on_disabled_hover_text(objection(flipped).unwrap_or_default())
+            .changed()
+        {
+            *recipe = flipped;
+        }
+    }
+    ui.label(weak("The kernel: weight against drawn distance, 0 to 5"));
+    sparkline(
+        ui,
+        "Kernel chart",
+        (0..=100).map(|step| f64::from(step) / 20.0).map(|distance| [distance, recipe.weight(distance)]).collect(),
+        cx.theme.text,
+    );
+}

@@ -1,0 +1,83 @@
+//! The list of tears, folds and strays.
+
+use eframe::egui::{self, Margin, RichText, Sense, Ui, UiBuilder};
+
+use super::state::Cx;
+use super::widgets::{self, name_it, rule, section, small_button, strong, weak};
+use crate::findings::{Finding, Kind};
+use crate::session::{Action, Anchor, Edit};
+use crate::words::count;
+
+pub fn show(ui: &mut Ui, cx: &mut Cx) {
+    rule(ui);
+    let found = cx.session.findings();
+    section(ui, "Findings", |ui| {
+        if found.is_some_and(|found| found.findings.len() > 1) {
+            ui.label(weak("↓ ↑ step through"));
+        }
+    });
+    let Some(found) = found else {
+        ui.label(weak(if cx.session.is_halted() { "Not computed." } else { "Looking…" }));
+        return;
+    };
+    if let Some(sample) = found.sample {
+        ui.label(
+            RichText::new(format!("Provisional, from {} of the points.", count(sample)))
+                .small()
+                .color(cx.theme.warning),
+        );
+    }
+    if found.findings.is_empty() {
+        ui.label("No tears, folds or strays stand out.");
+        ui.label(weak("Error that is spread evenly is no finding, so read the scores too."));
+    }
+    ui.spacing_mut().item_spacing.y = 2.0;
+    found.findings.iter().enumerate().for_each(|(index, finding)| card(ui, cx, index, finding));
+}
+
+fn card(ui: &mut Ui, cx: &mut Cx, index: usize, finding: &Finding) {
+    let (theme, is_chosen, labels) =
+        (cx.theme, cx.attention.finding == Some(index), cx.session.labels().map(|labels| &**labels));
+    let card = ui.scope_builder(UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
+        let fill = match (is_chosen, ui.response().contains_pointer()) {
+            (true, _) => theme.panel.mixed(theme.accent, 0.2),
+            (false, is_hovered) => theme.panel.mixed(theme.raised, if is_hovered { 1.0 } else { 0.45 }),
+        };
+        egui::Frame::new().fill(fill.into()).corner_radius(6).inner_margin(Margin::symmetric(8, 5)).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.spacing_mut().interact_size.y = 18.0;
+            ui.horizontal(|ui| {
+                let colour = if finding.kind == Kind::Fold { theme.false_neighbour } else { theme.missing };
+                ui.label(strong(format!("{}  {}", index + 1, finding.kind.title())));
+                widgets::bar(ui, 44.0, 2.5 * finding.severity, colour)
+                    .on_hover_text(format!("Severity {:.2}", finding.severity));
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| pin(ui, cx, index, finding));
+            });
+            ui.label(RichText::new(finding.description(labels)).size(12.0));
+        });
+    });
+    name_it(&card.response, egui::Role::Button, &format!("Finding {}", index + 1));
+    if card.response.clicked() {
+        cx.act(Action::Finding((!is_chosen).then_some(index)));
+    }
+    let shown =
+        ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<bool>(card.response.id), is_chosen));
+    if is_chosen && !shown {
+        card.response.scroll_to_me(None);
+    }
+}
+
+fn pin(ui: &mut Ui, cx: &mut Cx, index: usize, finding: &Finding) {
+    let document = &cx.session.document;
+    let pinned = document.annotations.iter().position(|own| {
+        own.projection == document.active && matches!(&own.anchor, Anchor::Finding(pinned) if **pinned == *finding)
+    });
+    let text = if pinned.is_some() { "Unpin" } else { "Pin" };
+    if small_button(ui, text)
+        .accessible_name(format!("{text} finding {}", index + 1))
+        .on_hover_text("Keep it on the plot and in figures, as a numbered callout")
+        .clicked()
+    {
+        cx.act(pinned.map_or(Action::PinFinding(index), |at| Edit::Unannotate(at).into()));
+    }
+}

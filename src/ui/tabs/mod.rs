@@ -1,0 +1,75 @@
+//! The drawer of charts and tables under the plot.
+
+mod charts;
+mod matrix;
+mod tables;
+
+use eframe::egui::Ui;
+
+use super::state::Cx;
+use super::widgets::weak;
+use crate::session::{Subject, Tab};
+
+const TABS: [(Tab, &str, &str); 8] = [
+    (Tab::RecallPrecision, "Recall/precision", "Each point's missing neighbours against its false ones"),
+    (Tab::Classes, "Classes", "The costs of each class"),
+    (Tab::WorstPoints, "Worst points", "The points that are placed worst"),
+    (Tab::Shepard, "Shepard", "Drawn distance against true distance"),
+    (Tab::Matrix, "Matrix", "Which classes lose neighbours to which, and gain false ones"),
+    (Tab::Retrieval, "PR curve", "Precision and recall as the drawn neighbourhood grows"),
+    (Tab::Curves, "Over k", "Rank measures at every neighbourhood size"),
+    (Tab::Scoreboard, "Scoreboard", "Every projection by every listed measure"),
+];
+
+pub fn strip(ui: &mut Ui, cx: &mut Cx) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (tab, title, help) in TABS {
+            let is_open = cx.attention.tab == Some(tab);
+            if ui
+                .selectable_label(is_open, title)
+                .on_hover_text(if is_open { "Click to close" } else { help })
+                .clicked()
+            {
+                (cx.attention.tab, cx.attention.brush) = ((!is_open).then_some(tab), None);
+            }
+        }
+    });
+}
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, tab: Tab) {
+    if matches!(tab, Tab::Classes | Tab::Matrix) && cx.session.labels().is_none() {
+        return placeholder(ui, "This needs labels. Drop a file with a class for each point on the window.");
+    }
+    match tab {
+        Tab::RecallPrecision => charts::recall_precision(ui, cx),
+        Tab::Shepard => charts::shepard(ui, cx),
+        Tab::Retrieval => drop(charts::titled(
+            ui,
+            cx,
+            Subject::Retrieval,
+            "As more drawn neighbours are taken, recall rises and precision falls. Nearer the top right is better.",
+        )),
+        Tab::Curves => charts::curves(ui, cx),
+        Tab::Matrix => matrix::show(ui, cx),
+        Tab::Classes => tables::classes(ui, cx),
+        Tab::WorstPoints => tables::worst(ui, cx),
+        Tab::Scoreboard => tables::scoreboard(ui, cx),
+    }
+}
+
+fn placeholder(ui: &mut Ui, text: &str) {
+    ui.centered_and_justified(|ui| ui.label(weak(text)));
+}
+
+/// Stands in for a result that is on its way, or that cannot be had.
+fn waiting(ui: &mut Ui, cx: &Cx) {
+    placeholder(
+        ui,
+        if cx.session.is_busy() {
+            "Computing…"
+        } else {
+            "There is nothing to show, because the score behind it is not defined or not computed."
+        },
+    );
+}
