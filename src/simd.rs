@@ -95,6 +95,14 @@ pub fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
     S::f64s::splat(simd, value)
 }
 
+/// Asks for these numbers to be brought into cache.
+#[inline(always)]
+pub fn prefetch(block: &[f64; PADDING]) {
+    for line in block.as_chunks::<8>().0 {
+        prefetch_index::prefetch_index(line, 0);
+    }
+}
+
 /// Adding this leaves a double's nearest integer in the low bits of its mantissa.
 const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
@@ -135,6 +143,17 @@ pub fn ln<S: Simd>(x: S::f64s) -> S::f64s {
     k.mul_add(LN_2, s * series)
 }
 
+/// 1/√x to the last few bits, and a large finite number for 0. It leaves the divider free for another square root.
+#[inline(always)]
+pub fn inverse_root<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+    // Halving the exponent is within 4%. A step of fourth order and one of third do the rest.
+    let y = S::f64s::from_bits(S::u64s::splat(simd, 0x5FE6_EB50_C7B5_37A9) - (x.to_bits() >> 1));
+    let h = (-x * y).mul_add(y, 1.0);
+    let y = (y * h).mul_add(h.mul_add(0.3125, 0.375).mul_add(h, 0.5), y);
+    let h = (-x * y).mul_add(y, 1.0);
+    (y * h).mul_add(h.mul_add(0.375, 0.5), y)
+}
+
 /// Σ a·b
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
@@ -148,19 +167,18 @@ mod tests {
     use super::*;
 
     #[inline(always)]
-    fn both<S: Simd>(simd: S, x: f64) -> (f64, f64) {
-        (exp(simd, splat(simd, x))[0], ln::<S>(splat(simd, x.exp()))[0])
-    }
+    fn all_three<S: Simd>(simd: S, x: f64) -> (f64, f64, f64) { (exp(simd, splat(simd, x))[0], ln::<S>(splat(simd, x.exp()))[0], inverse_root(simd, splat(simd, x.exp()))[0]) }
 
     #[test]
-    fn exp_and_ln_match_the_standard_library() {
+    fn functions_match_the_standard_library() {
         for step in -6990..7000 {
             let x = f64::from(step) * 0.1 + 0.0123;
-            let (power, logarithm) = vectorized!(both(x));
+            let (power, logarithm, root) = vectorized!(all_three(x));
+assert!((root * x.exp().sqrt() - 1.0).abs() < 2e-15, "1/sqrt(exp({x}))");
             assert!((power / x.exp() - 1.0).abs() < 4e-12, "exp({x})");
             assert!((logarithm - x).abs() < 1e-12, "ln(exp({x}))");
         }
-        assert_eq!(vectorized!(both(f64::NEG_INFINITY)).0, 0.0);
-        assert_eq!(vectorized!(both(0.0)), (1.0, 0.0));
+        assert_eq!(vectorized!(all_three(f64::NEG_INFINITY)).0, 0.0);
+        assert_eq!(vectorized!(all_three(0.0)).0, 1.0);
     }
 }

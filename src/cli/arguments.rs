@@ -68,6 +68,14 @@ pub enum Command {
         after_help = "Examples:\n  tearline embed data.csv -o layout.csv --method tsne\n  tearline embed data.csv -o layout.csv --cost js --kernel exp --norm joint --kappa 0.3"
     )]
     Embed(EmbedArguments),
+    /// Say what would be taken as data, projections, ids and labels, and compute nothing
+    Inspect {
+        /// The data, then any projections
+        #[arg(required = true, value_names = ["DATA", "PROJECTION"], num_args = 1..)]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        input: InputFlags,
+    },
     /// List the measures
     Measures,
     /// Print a completion script for a shell

@@ -12,19 +12,18 @@ use crate::export::{Board, check_not_input, findings_json, write_atomically, wri
 use crate::load::Import;
 use crate::measure::{MEASURES, Measure, Parameters, Scorer, Setting};
 
-/// Reads the files, says what was taken as what, and makes sure that no output would replace one of them.
-pub(super) fn load<'a>(
-    paths: &[PathBuf],
-    flags: &InputFlags,
-    outputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<Dataset> {
-    let dataset = watched(|progress| {
+/// Reads the files, and makes sure that no output would replace one of them.
+pub(super) fn read<'a>(paths: &[PathBuf], flags: &InputFlags, outputs: impl IntoIterator<Item = &'a Path>) -> Result<Dataset> {
+    watched(|progress| {
         let import = Import::new(flags.options()).read(&flags.files(paths), progress)?.guessed()?;
         outputs.into_iter().try_for_each(|output| check_not_input(output, import.paths()))?;
         import.assemble(progress)
-    })?;
-    dataset.notes.iter().for_each(note);
-    Ok(dataset)
+    })
+}
+
+/// The same, saying what was taken as what.
+pub(super) fn load<'a>(paths: &[PathBuf], flags: &InputFlags, outputs: impl IntoIterator<Item = &'a Path>) -> Result<Dataset> {
+    read(paths, flags, outputs).inspect(|dataset| dataset.notes.iter().for_each(note))
 }
 
 fn projections_of<'a>(dataset: &'a Dataset, data: &Path) -> Result<Vec<&'a Projection>> {

@@ -5,11 +5,8 @@
 
 use super::records::Sums;
 use super::score::{Outcome, Part, Reading, Score, Undefined};
-use crate::pairs::{Gathered, Row, gather_pairs};
+use crate::pairs::{Gathered, NEGLIGIBLE, Row, share_up_to};
 use crate::simd::*;
-
-/// Beyond this exponent a pair's q is under 2e-22 of the nearest pair's, and cannot reach a total.
-const NEGLIGIBLE: f64 = 50.0;
 
 /// σ, then recall and precision as given, then both at `scale`. All are NaN for a point with no finite β.
 pub(super) fn row(data: &Row, drawn: &Row, scale: f64, [wide, narrow]: &mut [Gathered; 2]) -> [f64; 5] {
@@ -18,7 +15,7 @@ pub(super) fn row(data: &Row, drawn: &Row, scale: f64, [wide, narrow]: &mut [Gat
         return [f64::NAN; 5];
     }
     let mean_drawn = mean_drawn_square(data, drawn);
-    let costs = |near: &Gathered, rate: f64| {
+    let costs = |near: [&[f64]; 2], rate: f64| {
         let [sum, exponents, data_squares] = vectorized!(under_q(near, shift, rate, p.shift));
         let ln_ratio = (sum / p.sum).ln();
         let recall = rate * mean_drawn - p.mean_exponent + ln_ratio;
@@ -26,27 +23,31 @@ pub(super) fn row(data: &Row, drawn: &Row, scale: f64, [wide, narrow]: &mut [Gat
     };
     let rates = [p.beta, p.beta * scale * scale];
     let (low, high) = (rates[0].min(rates[1]), rates[0].max(rates[1]));
-    gather_pairs(&drawn.squares, &data.squares, shift + NEGLIGIBLE / low, wide);
-    let narrow = if high > 1.5 * low {
-        gather_pairs(wide.values(), wide.companions(), shift + NEGLIGIBLE / high, narrow);
-        &*narrow
-    } else {
-        &*wide
-    };
+    let wide = within([&drawn.squares, &data.squares], shift + NEGLIGIBLE / low, wide);
+    let narrow = within(wide, shift + NEGLIGIBLE / high, narrow);
     let [given, fitted] = rates.map(|rate| costs(if rate == low { wide } else { narrow }, rate));
     [(0.5 / p.beta).sqrt(), given[0], given[1], fitted[0], fitted[1]]
 }
 
+/// The pairs drawn within `limit`, or all of them where picking those out would cost more than it saves.
+fn within<'a>([drawn, data]: [&'a [f64]; 2], limit: f64, room: &'a mut Gathered) -> [&'a [f64]; 2] {
+    if share_up_to(drawn, limit) > 0.3 {
+        return [drawn, data];
+    }
+    room.gather(drawn, limit);
+    room.beside(data)
+}
+
 /// E_p[e² − min e²]
 pub(super) fn mean_drawn_square(data: &Row, drawn: &Row) -> f64 {
-    (vectorized!(dot(&data.weights, &drawn.squares)) / data.affinity.sum - drawn.smallest_square).max(0.0)
+    (data.expected(&drawn.squares) - drawn.smallest_square).max(0.0)
 }
 
 /// Σ w, Σ w·y and Σ w(d² − min d²), with w = e⁻ʸ.
 #[inline(always)]
-fn under_q<S: Simd>(simd: S, near: &Gathered, shift: f64, rate: f64, data_shift: f64) -> [f64; 3] {
+fn under_q<S: Simd>(simd: S, [drawn, data]: [&[f64]; 2], shift: f64, rate: f64, data_shift: f64) -> [f64; 3] {
     let [mut sum, mut exponents, mut data_squares] = [splat(simd, 0.0); 3];
-    for_lanes!(simd: S::f64s, square in near.values(), data_square in near.companions(); {
+    for_lanes!(simd: S::f64s, square in drawn, data_square in data; {
         let exponent = ((square - shift) * -rate).max(-1000.0);
         let weight = exp(simd, exponent);
         sum += weight;

@@ -88,24 +88,36 @@ pub(super) fn triplet_row(data: &Row, drawn: &Row, scratch: &mut Scratch) -> f64
     vectorized!(count_in_order(data_ranks, tree)) as f64 / (others * (others - 1.0) / 2.0)
 }
 
-/// For each rank, how many smaller ones came before it. The ranks seen are kept in a 16-way tree of running counts,
-/// so that each level is one read and one vector addition.
+/// For each rank, how many smaller ones came before it. The ranks seen are bits, under a 16-way tree of running
+/// counts in which each level is one read and one vector addition.
 #[inline(always)]
 fn count_in_order<S: Simd>(simd: S, ranks: &[u32], tree: &mut Vec<u32>) -> u64 {
     use fearless_simd::u32x16;
-    const STEPS: [u32; 32] =
-        [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1];
-    let (mut in_order, mut shift) = (0, 0);
-    while ranks.len() >> shift > 0 {
+    const STEPS: [[u32; 16]; 16] = {
+        let (mut steps, mut cell) = ([[0; 16]; 16], 0);
+        while cell < 256 {
+            steps[cell / 16][cell % 16] = (cell % 16 > cell / 16) as u32;
+            cell += 1;
+        }
+        steps
+    };
+    let (mut seen, mut in_order) = (vec![0u64; ranks.len().div_ceil(64)], 0);
+    for &rank in ranks {
+        let (word, bit) = (&mut seen[rank as usize / 64], 1 << (rank % 64));
+        in_order += u64::from((*word & (bit - 1)).count_ones());
+        *word |= bit;
+    }
+    for shift in (6..32).step_by(4).take_while(|shift| ranks.len() >> shift > 0) {
         tree.clear();
-        tree.resize(((ranks.len() >> shift) + 1).next_multiple_of(16), 0);
-        let nodes = tree.as_chunks_mut::<16>().0;
+        tree.resize((ranks.len() >> shift) + 48, 0);
+        // Nodes that straddled cache lines would stall each update on the last.
+        let aligned = tree.as_ptr().align_offset(64).min(15);
+        let nodes = tree[aligned..].as_chunks_mut::<16>().0;
         for &rank in ranks {
             let (node, child) = (&mut nodes[(rank >> shift) as usize / 16], (rank >> shift) as usize % 16);
             in_order += u64::from(node[child]);
-            (u32x16::from_slice(simd, node) + u32x16::from_slice(simd, &STEPS[15 - child..][..16])).store_slice(node);
+            (u32x16::from_slice(simd, node) + u32x16::from_slice(simd, &STEPS[child])).store_slice(node);
         }
-        shift += 4;
     }
     in_order
 }

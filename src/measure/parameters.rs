@@ -55,7 +55,7 @@ pub struct Setting {
 
 impl Setting {
     pub fn new(points: usize, parameters: Parameters, labels: Option<Arc<Labels>>) -> Result<Self> {
-        if let Some(radius) = parameters.cca_lambda.filter(|radius| !(1e-200..=1e200).contains(radius)) {
+        if let Some(radius) = parameters.cca_lambda.filter(|radius| !(1e-100..=1e100).contains(radius)) {
             return Err(Error::parameter("cca-lambda", format!("must be a radius above 0, not {radius}")));
         }
         if !(0.0..=1.0).contains(&parameters.nerv_lambda) {

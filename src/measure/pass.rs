@@ -49,14 +49,30 @@ pub(super) struct Scratch {
     pub worths: Vec<f64>,
 }
 
+/// One point's two rows, and the sums that several passes share.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    data: &'a Row,
+    drawn: &'a Row,
+    cca: Option<(CcaKernel, f64)>,
+    weighted: [[f64; 4]; 2],
+}
+
+impl<'a> Rows<'a> {
+    pub fn for_passes<'p>(data: &'a Row, drawn: &'a Row, mut passes: impl Iterator<Item = &'p Pass> + Clone) -> Self {
+        let sammon = passes.clone().any(|pass| matches!(pass, Pass::Sammon));
+        let cca = passes.find_map(|pass| if let Pass::Cca { radius, kernel } = *pass { Some((kernel, radius)) } else { None });
+        Self { data, drawn, cca, weighted: stress::weighted_rows(data, drawn, sammon, cca) }
+    }
+}
+
 impl Pass {
     /// What the pass needs of the data's row and the drawn row. `None` for a pass that is not part of the sweep.
     pub(super) fn needs(&self) -> Option<[Needs; 2]> {
-        let (nothing, distances) = (Needs::default(), Needs { distances: true, ..Needs::default() });
+        let nothing = Needs::default();
         Some(match *self {
-            Self::Sammon => [Needs { inverses: true, ..distances }, distances],
-            Self::Cca { .. } | Self::Moments => [distances; 2],
-            Self::Nerv { perplexity } => [Needs { perplexity: Some(perplexity), ..nothing }, nothing],
+            Self::Sammon | Self::Cca { .. } | Self::Moments => [nothing; 2],
+Self::Nerv { perplexity } => [Needs { perplexity: Some(perplexity), ..nothing }, nothing],
             Self::Neighbours { k } => [Needs { nearest: k, ranks: k > 200, ..nothing }; 2],
             Self::Order | Self::Triplets => [Needs { ranks: true, ..nothing }; 2],
             Self::Monotone | Self::Silhouette(_) | Self::Votes(..) | Self::Centroids(_) | Self::Objective(_) => {
@@ -70,11 +86,13 @@ impl Pass {
     }
 
     /// Turns one point's rows into its record. `scale` is NeRV's fitted scale.
-    pub(super) fn visit(&self, data: &Row, drawn: &Row, scale: f64, scratch: &mut Scratch, out: &mut Written) {
+    pub(super) fn visit(&self, rows: &Rows, scale: f64, scratch: &mut Scratch, out: &mut Written) {
+        let Rows { data, drawn, cca, weighted } = *rows;
         match *self {
-            Self::Sammon => out.numbers.extend(stress::sammon_row(data, drawn)),
-            Self::Cca { radius, kernel } => out.numbers.extend(stress::cca_row(data, drawn, kernel, radius)),
-            Self::Moments => out.numbers.extend(stress::moments_row(data, drawn)),
+            Self::Sammon => out.numbers.extend(weighted[0]),
+            Self::Cca { radius, kernel } if cca == Some((kernel, radius)) => out.numbers.extend(weighted[1]),
+            Self::Cca { radius, kernel } => out.numbers.extend(stress::weighted_rows(data, drawn, false, Some((kernel, radius)))[1]),
+Self::Moments => out.numbers.extend(stress::moments_row(data, drawn)),
             Self::Nerv { .. } => out.numbers.extend(nerv::row(data, drawn, scale, &mut scratch.gathered)),
             Self::Neighbours { k } => neighbours::row(data, drawn, k, scratch, out),
             Self::Order => out.numbers.push(order::overlap_row(data, drawn, scratch)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::nerv_scale::Pilot;
-use super::pass::{Pass, Request, Scratch, Written};
+use super::pass::{Pass, Request, Rows, Scratch, Written};
 use super::records::{Records, Sample};
 use crate::error::{Error, Result};
 use crate::pairs::{Distances, Needs, Row, Schedule, every_point};
@@ -174,11 +174,9 @@ impl<'a> Sweep<'a> {
             written.resize_with(self.requests.len(), Written::default);
             for &(slots, needs) in &by_projection {
                 drawn.draw(self.requests[slots[0]].projection.lanes(), data.point, data.points, needs);
-                for &slot in slots {
-                    self.requests[slot].pass.visit(
-                        data,
-                        drawn,
-                        self.scales[slot],
+                let rows = Rows::for_passes(data, drawn, slots.iter().map(|&slot| &self.requests[slot].pass));
+for &slot in slots {
+                    self.requests[slot].pass.visit(&rows, self.scales[slot],
                         &mut scratches[slot],
                         &mut written[slot],
                     );

@@ -5,26 +5,10 @@ use std::sync::Arc;
 use super::records::Sums;
 use super::score::{Outcome, Part, Reading, Score, Undefined};
 use crate::objective::CcaKernel;
-use crate::pairs::Row;
+use crate::pairs::{FAR, Row};
 use crate::simd::*;
 
-/// Σ w(d − e)², Σ w·d², Σ w·d·e and Σ w·e² with w = 1/d.
-pub(super) fn sammon_row(data: &Row, drawn: &Row) -> [f64; 4] {
-    #[inline(always)]
-    fn sums<S: Simd>(simd: S, data: &Row, drawn: &Row) -> [f64; 4] {
-        let [mut error, mut dd, mut de, mut ee] = [splat(simd, 0.0); 4];
-        for_lanes!(simd: S::f64s, d in data.distances, w in data.inverses, e in drawn.distances; {
-            error += (d - e) * w * (d - e);
-            dd += d;
-            de += d.simd_gt(0.0).select(e, d);
-            ee += e * w * e;
-        });
-        [error.reduce_sum(), dd.reduce_sum(), de.reduce_sum(), ee.reduce_sum()]
-    }
-    vectorized!(sums(data, drawn))
-}
-
-/// The same four sums for any weight.
+/// Σ w(d − e)², Σ w·d², Σ w·d·e and Σ w·e².
 pub(super) struct WeightedSums<S: Simd>([S::f64s; 4]);
 
 impl<S: Simd> WeightedSums<S> {
@@ -39,32 +23,56 @@ impl<S: Simd> WeightedSums<S> {
         self.0 = [(wd - we).mul_add(d - e, error), wd.mul_add(d, dd), wd.mul_add(e, de), we.mul_add(e, ee)];
     }
 
+    /// With w = 1/d, where most of the products cancel.
+    #[inline(always)]
+    fn add_inversely(&mut self, d: S::f64s, e: S::f64s, inverse: S::f64s, counts: S::mask64s) {
+        let ([error, dd, de, ee], we) = (self.0, e * inverse);
+        self.0 = [counts.select((we - 1.0).mul_add(e - d, error), error), counts.select(dd + d, dd), counts.select(de + e, de), counts.select(we.mul_add(e, ee), ee)];
+    }
+
     #[inline(always)]
     pub fn totals(self) -> [f64; 4] {
         [self.0[0].reduce_sum(), self.0[1].reduce_sum(), self.0[2].reduce_sum(), self.0[3].reduce_sum()]
     }
 }
 
-/// With w = F(e).
-pub(super) fn cca_row(data: &Row, drawn: &Row, kernel: CcaKernel, radius: f64) -> [f64; 4] {
+/// Sammon's sums, with w = 1/d, and CCA's, with w = F(e). One loop does both, because the roots are most of the work.
+pub(super) fn weighted_rows(data: &Row, drawn: &Row, sammon: bool, cca: Option<(CcaKernel, f64)>) -> [[f64; 4]; 2] {
     #[inline(always)]
-    fn sums<S: Simd>(simd: S, data: &Row, drawn: &Row, kernel: CcaKernel, radius: f64) -> [f64; 4] {
-        let mut sums = WeightedSums::new(simd);
-        for_lanes!(simd: S::f64s, d in data.distances, e in drawn.distances; { sums.add(d, e, kernel.weight(simd, e, radius)); });
-        sums.totals()
+    fn sums<S: Simd, const SAMMON: bool, const CCA: bool>(simd: S, data: &Row, drawn: &Row, kernel: CcaKernel, radius: f64) -> [[f64; 4]; 2] {
+        let (mut sammon, mut cca) = (WeightedSums::new(simd), WeightedSums::new(simd));
+        for_lanes!(simd: S::f64s, data_square in data.squares, drawn_square in drawn.squares; {
+            let inverse = inverse_root(simd, data_square);
+            let (d, e) = (data_square * inverse, drawn_square.sqrt());
+            if SAMMON {
+                sammon.add_inversely(d, e, inverse, data_square.simd_gt(0.0) & data_square.simd_lt(FAR));
+            }
+            if CCA {
+                cca.add(d, e, kernel.weight(simd, e, radius));
+            }
+        });
+        [sammon.totals(), cca.totals()]
     }
-    vectorized!(sums(data, drawn, kernel, radius))
+    use CcaKernel::{Exponential, Step};
+    match (sammon, cca) {
+        (true, Some((Exponential, radius))) => vectorized!(sums::<true, true>(data, drawn, Exponential, radius)),
+        (false, Some((Exponential, radius))) => vectorized!(sums::<false, true>(data, drawn, Exponential, radius)),
+        (_, Some((Step, radius))) => vectorized!(sums::<true, true>(data, drawn, Step, radius)),
+        (true, None) => vectorized!(sums::<true, false>(data, drawn, Step, 0.0)),
+        (false, None) => Default::default(),
+    }
 }
 
-/// With w = 1, followed by Σ d and Σ e.
+/// The sums with w = 1, followed by Σ d and Σ e.
 pub(super) fn moments_row(data: &Row, drawn: &Row) -> [f64; 6] {
     #[inline(always)]
     fn sums<S: Simd>(simd: S, data: &Row, drawn: &Row) -> [f64; 6] {
         let (mut sums, mut all_d, mut all_e) = (WeightedSums::new(simd), splat(simd, 0.0), splat(simd, 0.0));
-        for_lanes!(simd: S::f64s, d in data.distances, e in drawn.distances; {
-            sums.add(d, e, splat(simd, 1.0));
-            all_d += d;
-            all_e += e;
+        for_lanes!(simd: S::f64s, data_square in data.squares, drawn_square in drawn.squares; {
+            let (d, e) = (data_square * inverse_root(simd, data_square), drawn_square.sqrt());
+            let w = data_square.simd_lt(FAR).select(splat(simd, 1.0), splat(simd, 0.0));
+            sums.add(d, e, w);
+            (all_d, all_e) = (w.mul_add(d, all_d), w.mul_add(e, all_e));
         });
         let [error, dd, de, ee] = sums.totals();
         [error, dd, de, ee, all_d.reduce_sum(), all_e.reduce_sum()]

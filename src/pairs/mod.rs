@@ -1,6 +1,7 @@
 //! Each point's distances to all others, a block of rows at a time and never as an N × N matrix.
 
 mod curve;
+mod gather;
 mod nearest;
 mod order;
 mod perplexity;
@@ -11,11 +12,11 @@ mod schedule;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use curve::curve_order;
-pub use nearest::{Gathered, gather_pairs};
-pub use perplexity::default_perplexity;
+pub use gather::{Gathered, share_up_to};
+pub use perplexity::{NEGLIGIBLE, default_perplexity};
 pub use product::Distances;
 use rayon::prelude::*;
-pub use row::{Needs, Row, drawn_squares};
+pub use row::{FAR, Needs, Row, drawn_squares};
 pub use schedule::Schedule;
 
 use crate::data::Projection;

@@ -1,5 +1,7 @@
 //! Sorting a whole row.
 
+use crate::simd::{Simd, vectorized};
+
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
 
@@ -15,16 +17,8 @@ impl Sorter {
     /// Lists every point but `own`, nearest first. Ties go to the earlier row.
     pub fn sort(&mut self, squares: &[f64], own: usize, order: &mut Vec<u32>) {
         let bits: &[u64] = bytemuck::cast_slice(squares);
-        let (mut low, mut high) = (u64::MAX, 0);
-        for part in [&bits[..own], &bits[own + 1..]] {
-            // Duplicates are at distance 0, which would stretch the keys over a thousand empty octaves.
-            (low, high) = part.iter().fold((low, high), |(low, high), &b| (low.min(b.wrapping_sub(1)), high.max(b)));
-        }
-        let shift = (64 - high.saturating_sub(low).leading_zeros()).saturating_sub(2 * DIGIT_BITS);
-        let keyed = |(point, bits): (usize, &u64)| (bits.saturating_sub(low) >> shift << 32) | point as u64;
-        self.keyed.clear();
-        self.keyed.extend(bits.iter().enumerate().map(keyed));
-        self.keyed.remove(own);
+        vectorized!(write_keys(bits, own, &mut self.keyed));
+self.keyed.remove(own);
         self.spare.resize(self.keyed.len(), 0);
 
         let mut starts = [[0u32; DIGITS]; 2];
@@ -51,4 +45,20 @@ impl Sorter {
 
 fn digit(entry: u64, place: u32) -> usize {
     (entry >> (32 + place * DIGIT_BITS)) as usize % DIGITS
+}
+
+#[inline(always)]
+fn write_keys<S: Simd>(_: S, bits: &[u64], own: usize, keyed: &mut Vec<u64>) {
+    let (mut low, mut high) = (u64::MAX, 0);
+    for others in [&bits[..own], &bits[own + 1..]] {
+        for &bits in others {
+            // Duplicates are at distance 0, which would stretch the keys over a thousand empty octaves.
+            (low, high) = (low.min(bits.wrapping_sub(1)), high.max(bits));
+        }
+    }
+    let shift = (64 - high.saturating_sub(low).leading_zeros()).saturating_sub(2 * DIGIT_BITS);
+    keyed.resize(bits.len(), 0);
+    for (point, (entry, bits)) in keyed.iter_mut().zip(bits).enumerate() {
+        *entry = (bits.saturating_sub(low) >> shift << 32) | point as u64;
+    }
 }

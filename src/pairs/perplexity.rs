@@ -1,6 +1,6 @@
 //! The search for the Gaussian around each point whose entropy is ln(perplexity).
 
-use super::nearest::{Gathered, gather_pairs};
+use super::gather::{Gathered, count_up_to, share_up_to};
 use super::row::FAR;
 use crate::simd::*;
 
@@ -22,46 +22,72 @@ pub struct Affinity {
     pub reached: bool,
 }
 
-/// Solves on the row's group minima, then on the points that carry weight, then on the whole row, each from the
-/// last answer. The whole row so needs only one or two passes, the last of which leaves its `weights`.
-pub(super) fn calibrate(
-    squares: &[f64],
-    minima: &[f64],
-    shift: f64,
-    perplexity: f64,
-    near: &mut Gathered,
-    weights: &mut [f64],
-) -> Affinity {
-    let search = Search { shift, entropy: perplexity.ln(), uncounted: 0.0 };
+/// exp(−β(d² − shift)) for a whole row, or for the few points of it that carry any weight.
+#[derive(Default)]
+pub(super) struct Weights {
+    values: Lanes,
+    carriers: Gathered,
+    is_sparse: bool,
+}
+
+impl Affinity {
+    pub fn probability(&self, square: f64) -> f64 {
+        (-self.beta * (square - self.shift)).exp() / self.sum
+    }
+}
+
+impl Weights {
+    pub fn dot(&self, row: &[f64]) -> f64 {
+        if !self.is_sparse {
+            return vectorized!(dot(&self.values, row));
+        }
+        self.carriers.indices().iter().zip(&self.values[..]).map(|(&index, weight)| weight * row[index as usize]).sum()
+    }
+}
+
+/// Beyond this exponent a pair has under 2e-22 of the nearest pair's weight, and cannot reach a total.
+pub const NEGLIGIBLE: f64 = 50.0;
+
+/// Solves on the row's group minima, then on its nearest points, then on all that carry weight, each from the last
+/// answer. The largest set so needs only one or two passes, the last of which leaves its `weights`.
+pub(super) fn calibrate(squares: &[f64], minima: &[f64], shift: f64, perplexity: f64, near: &mut Gathered, weights: &mut Weights) -> Affinity {
+    let Weights { values: weights, carriers, is_sparse } = weights;
+    let (weights, search) = (&mut weights.fit(squares.len())[..], Search { shift, entropy: perplexity.ln(), uncounted: 0.0 });
     // Differences this small are rounding error, and must not set a scale.
     let tie = shift * (1.0 + 1e-13);
-    let (mut tied, mut untied, mut gap) = (0.0, 0.0, FAR);
-    for &square in minima.iter().filter(|&&square| square < FAR) {
-        if square <= tie { tied += 1.0 } else { (untied, gap) = (untied + 1.0, gap.min(square - shift)) }
+    let count_up_to = |squares: &[f64], limit: f64| count_up_to(squares, limit) as f64;
+    let (tied, groups) = (count_up_to(minima, tie), count_up_to(minima, FAR.next_down()));
+    let gap = minima.iter().take(64).filter(|&&square| square > tie).fold(FAR, |gap, square| gap.min(square - shift));
+    let mut beta = if gap < FAR / 2.0 { 0.3 / gap } else { 1.0 / shift.max(1e-200) };
+    let is_seeded = tied < perplexity && groups > perplexity + 1.0;
+    if is_seeded {
+        beta = search.solve(minima, beta, 0.1, weights).beta;
     }
-    let mut beta = if gap < FAR { 0.3 / gap } else { 1.0 / shift.max(1e-200) };
-    if tied < perplexity && tied + untied > perplexity + 1.0 {
-        beta = search.solve(minima, beta, 0.05, weights).beta;
-        gather_pairs(squares, squares, tie + 20.0 / beta, near);
-    } else {
-        gather_pairs(squares, squares, FAR, near);
-    }
-    let tied = vectorized!(count_up_to(near.values(), tie));
+    let reach = if is_seeded { 1.1 * NEGLIGIBLE / beta } else { FAR };
+    *is_sparse = share_up_to(squares, tie + reach) < 0.3;
+    let carrying = if *is_sparse { carriers.gather(squares, tie + reach) } else { squares };
+    near.gather(carrying, tie + reach / 5.0);
+
+    let tied = count_up_to(near.values(), tie);
     if tied >= perplexity {
-        let search = Search { uncounted: tied - 1.0, ..search };
-        let others = vectorized!(count_up_to(squares, FAR.next_down())) - tied;
-        if others + 1.0 > perplexity {
-            beta = search.solve(squares, beta, 1e-7, weights).beta;
+        *is_sparse = false;
+        if count_up_to(squares, FAR.next_down()) - tied + 1.0 > perplexity {
+            beta = Search { uncounted: tied - 1.0, ..search }.solve(squares, beta, 1e-7, weights).beta;
         } else {
             // Even an even spread falls short of the perplexity, so come as close to it as floats allow.
-            beta = 1e-12
-                / squares.iter().filter(|&&square| square < FAR).fold(1e-200, |most: f64, &square| most.max(square));
+            beta = 1e-12 / squares.iter().filter(|&&square| square < FAR).fold(1e-200, |most: f64, &square| most.max(square));
         }
         let [sum, first, ..] = vectorized!(moments(squares, shift, beta, weights));
         return Affinity { beta, shift, sum, mean_exponent: first / sum, reached: false };
     }
-    beta = search.solve(near.values(), beta, 3e-3, weights).beta;
-    let solved = search.solve(squares, beta, 3e-7, weights);
+    if count_up_to(near.values(), FAR.next_down()) > perplexity + 1.0 {
+        beta = search.solve(near.values(), beta, 0.03, weights).beta;
+    }
+    let mut solved = search.solve(carrying, beta, 5e-7, weights);
+    if *is_sparse && solved.beta * reach < 0.9 * NEGLIGIBLE {
+        *is_sparse = false;
+        solved = search.solve(squares, solved.beta.max(0.01 * beta), 5e-7, weights);
+    }
     Affinity { beta: solved.last_beta, shift, sum: solved.sum, mean_exponent: solved.mean, reached: true }
 }
 
@@ -136,9 +162,3 @@ fn moments<S: Simd>(simd: S, squares: &[f64], shift: f64, beta: f64, weights: &m
     [sum.reduce_sum(), -first.reduce_sum(), second.reduce_sum(), -third.reduce_sum()]
 }
 
-#[inline(always)]
-fn count_up_to<S: Simd>(simd: S, squares: &[f64], limit: f64) -> f64 {
-    let mut count = 0;
-    for_lanes!(simd: S::f64s, square in squares; { count += square.simd_le(limit).to_bitmask().count_ones(); });
-    f64::from(count)
-}

@@ -45,7 +45,7 @@ impl Distances {
     /// More rows share each trip through the data, and fewer stay in cache for the kernels that follow.
     pub(super) fn block_rows(&self) -> usize {
         let affordable = BLOCK_MEMORY / (8 * self.points() * rayon::current_num_threads());
-        (self.data.dimensions() / 2).clamp(12, 96).min(affordable).max(TILE_ROWS) / TILE_ROWS * TILE_ROWS
+        self.data.dimensions().clamp(12, 48).min(affordable).max(TILE_ROWS) / TILE_ROWS * TILE_ROWS
     }
 
     /// Writes each point's squared distances to all points. A point's own entry and the padding are arbitrary.
@@ -72,15 +72,15 @@ impl Distances {
         Tile { points, norms: packed(dimensions), features: (0..dimensions).map(packed).collect() }
     }
 
-    /// Recomputes, from the original values, the pairs of one vector that cancellation spoiled.
+    /// Recomputes, from the original values, the pairs that cancellation spoiled among the points from `first` on.
     #[cold]
-    fn mend(&self, point: usize, first: usize, mut spoiled: u64, row: &mut [f64]) {
-        while spoiled != 0 {
-            let other = first + spoiled.trailing_zeros() as usize;
-            if other < self.points() {
-                row[other] = self.data.squared_distance(point, other);
+    fn mend(&self, tile: &Tile, first: usize, norms: &[f64], rows: &mut [Lanes]) {
+        for ((&point, own_norm), row) in tile.points.iter().zip(tile.norms).zip(rows) {
+            for ((other, square), norm) in (first..self.points()).zip(&mut row[first..]).zip(norms) {
+                if *square < CANCELLATION * (norm + own_norm) {
+                    *square = self.data.squared_distance(point, other);
+                }
             }
-            spoiled &= spoiled - 1;
         }
     }
 }
@@ -122,13 +122,17 @@ struct Tile {
 
 #[inline(always)]
 fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut [Lanes]) {
-    let has_32_registers = S::f64s::LEN == 8 || cfg!(target_arch = "aarch64");
-    for panel in 0..distances.panels().len() {
+    let (panels, has_32_registers) = (distances.panels(), S::f64s::LEN == 8 || cfg!(target_arch = "aarch64"));
+    for panel in 0..panels.len() {
+        // Large data comes from main memory, so each tile fetches its share of the next panel, and its next outputs.
+        let next = panels.get(panel + 1).map_or(&[][..], |next| next.as_chunks::<PADDING>().0);
+        let mut shares = next.chunks(next.len().div_ceil(tiles.len()).max(1));
         for (tile, rows) in tiles.iter().zip(rows.chunks_exact_mut(TILE_ROWS)) {
+            rows.iter().filter_map(|row| row.as_chunks::<PADDING>().0.get(panel + 1)).for_each(prefetch);
             if has_32_registers {
-                multiply_panel::<S, 4>(simd, distances, panel, tile, rows);
+                multiply_panel::<S, 4>(simd, distances, panel, shares.next().unwrap_or_default(), tile, rows);
             } else {
-                multiply_panel::<S, 2>(simd, distances, panel, tile, rows);
+                multiply_panel::<S, 2>(simd, distances, panel, shares.next().unwrap_or_default(), tile, rows);
             }
         }
     }
@@ -139,8 +143,7 @@ fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut 
 fn multiply_panel<S: Simd, const ACROSS: usize>(
     simd: S,
     distances: &Distances,
-    panel: usize,
-    tile: &Tile,
+    panel: usize, next: &[[f64; PADDING]], tile: &Tile,
     rows: &mut [Lanes],
 ) {
     let lanes = S::f64s::LEN;
@@ -148,7 +151,9 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
     for strip in 0..PADDING / (ACROSS * lanes) {
         let offset = strip * ACROSS * lanes;
         let mut dots = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];
-        for (ours, theirs) in tile.features.iter().zip(features) {
+        let mut next = next.iter();
+for (ours, theirs) in tile.features.iter().zip(features) {
+if strip == 0 { next.next().into_iter().for_each(prefetch); }
             let mut columns = [splat(simd, 0.0); ACROSS];
             for (column, values) in columns.iter_mut().zip(theirs[offset..offset + ACROSS * lanes].chunks_exact(lanes))
             {
@@ -161,18 +166,32 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
             }
         }
         let first = panel * PADDING + offset;
-        for (slot, row) in rows.iter_mut().enumerate().take(TILE_ROWS) {
-            let mut spoiled = 0;
-            let squares = &mut row[first..first + ACROSS * lanes];
-            for (across, out) in squares.chunks_exact_mut(lanes).enumerate() {
-                let sum = S::f64s::from_slice(simd, &norms[offset + across * lanes..][..lanes]) + tile.norms[slot];
-                let square = dots[slot][across].mul_add(-2.0, sum);
-                square.store_slice(out);
-                spoiled |= square.simd_lt(sum * CANCELLATION).to_bitmask() << (across * lanes);
-            }
-            if spoiled != 0 {
-                distances.mend(tile.points[slot], first, spoiled, row);
-            }
+        let norms = &norms[offset..offset + ACROSS * lanes];
+        // Written out, because indexing the sums by a variable would force them out of their registers.
+        let spoiled = [
+            finish(simd, dots[0], tile.norms[0], norms, &mut rows[0][first..]),
+            finish(simd, dots[1], tile.norms[1], norms, &mut rows[1][first..]),
+            finish(simd, dots[2], tile.norms[2], norms, &mut rows[2][first..]),
+            finish(simd, dots[3], tile.norms[3], norms, &mut rows[3][first..]),
+            finish(simd, dots[4], tile.norms[4], norms, &mut rows[4][first..]),
+            finish(simd, dots[5], tile.norms[5], norms, &mut rows[5][first..]),
+        ];
+        if spoiled.contains(&true) {
+            distances.mend(tile, first, norms, rows);
         }
     }
+}
+
+/// Writes the squared distances, and returns whether cancellation spoiled any.
+#[inline(always)]
+fn finish<S: Simd, const ACROSS: usize>(simd: S, dots: [S::f64s; ACROSS], own_norm: f64, norms: &[f64], squares: &mut [f64]) -> bool {
+    let (lanes, mut margin) = (S::f64s::LEN, splat(simd, 0.0));
+    let squares = &mut squares[..ACROSS * lanes];
+    for (across, dot) in dots.into_iter().enumerate() {
+        let sum = S::f64s::from_slice(simd, &norms[across * lanes..][..lanes]) + own_norm;
+        let square = dot.mul_add(-2.0, sum);
+        square.store_slice(&mut squares[across * lanes..][..lanes]);
+        margin = margin.min(sum.mul_add(-CANCELLATION, square));
+    }
+    margin.simd_lt(0.0).any_true()
 }

@@ -113,7 +113,7 @@ impl Places {
     pub fn style(&self, transform: &Transform, unit: f32) -> DotStyle {
         let side = |axis: usize| ((self.bounds.size()[axis] * transform.scale()[axis].abs()) as f32 / unit).max(30.0);
         let room = side(0) * side(1) * self.coverage / self.points.len() as f32;
-        let radius = (0.46 * room.powf(0.4)).clamp(0.55, 4.2);
+        let radius = (0.56 * room.powf(0.37)).clamp(0.55, 4.5);
         let layers = std::f32::consts::PI * radius * radius / room;
         DotStyle {
             radius: radius * unit,

@@ -77,7 +77,7 @@ fn compare(data: &Row, drawn: &Row, intruding: &[u32], scale: f64) -> Vec<(u32, 
         (
             point,
             [
-                data.weights[point as usize] / data.affinity.sum,
+                data.affinity.probability(data.squares[point as usize]),
                 (-exponent(&drawn.squares[point as usize])).exp() / total,
             ],
         )
