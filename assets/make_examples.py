@@ -36,8 +36,8 @@ def save(name: str, columns: Mapping[str, Array]) -> None:
 
 
 def swiss_roll() -> None:
-    points, turn = make_swiss_roll(2500, noise=0.05, random_state=1)
-    layout = TSNE(perplexity=30, init="random", random_state=3).fit_transform(points)
+    points, turn = make_swiss_roll(2000, noise=0.05, random_state=1)
+    layout = TSNE(perplexity=40, early_exaggeration=4, init="random", random_state=1).fit_transform(points)
     unrolled = np.c_[(turn * np.hypot(1, turn) + np.arcsinh(turn)) / 2, points[:, 1]]
     position = (unrolled[:, 0] - unrolled[:, 0].min()) / np.ptp(unrolled[:, 0])
     save("swiss-roll", numbered("dim", points) | numbered("tsne", layout) | {"position along the roll": position})

@@ -167,14 +167,16 @@ mod tests {
     use super::*;
 
     #[inline(always)]
-    fn all_three<S: Simd>(simd: S, x: f64) -> (f64, f64, f64) { (exp(simd, splat(simd, x))[0], ln::<S>(splat(simd, x.exp()))[0], inverse_root(simd, splat(simd, x.exp()))[0]) }
+    fn all_three<S: Simd>(simd: S, x: f64) -> (f64, f64, f64) {
+        (exp(simd, splat(simd, x))[0], ln::<S>(splat(simd, x.exp()))[0], inverse_root(simd, splat(simd, x.exp()))[0])
+    }
 
     #[test]
     fn functions_match_the_standard_library() {
         for step in -6990..7000 {
             let x = f64::from(step) * 0.1 + 0.0123;
             let (power, logarithm, root) = vectorized!(all_three(x));
-assert!((root * x.exp().sqrt() - 1.0).abs() < 2e-15, "1/sqrt(exp({x}))");
+            assert!((root * x.exp().sqrt() - 1.0).abs() < 2e-15, "1/sqrt(exp({x}))");
             assert!((power / x.exp() - 1.0).abs() < 4e-12, "exp({x})");
             assert!((logarithm - x).abs() < 1e-12, "ln(exp({x}))");
         }

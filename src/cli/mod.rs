@@ -29,8 +29,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some(Command::Findings(arguments)) => score::findings(&arguments),
         Some(Command::Plot(arguments)) => plot::plot(&arguments),
         Some(Command::Embed(arguments)) => embed::embed(&arguments),
-        Some(Command::Inspect { files, input }) => score::read(&files, &input, []).and_then(|dataset| terminal::print(dataset.notes.join("\n") + "\n")),
-Some(Command::Measures) => terminal::print(score::catalogue()),
+        Some(Command::Inspect { files, input }) => {
+            score::read(&files, &input, []).and_then(|dataset| terminal::print(dataset.notes.join("\n") + "\n"))
+        }
+        Some(Command::Measures) => terminal::print(score::catalogue()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "tearline", &mut script);

@@ -13,7 +13,11 @@ use crate::load::Import;
 use crate::measure::{MEASURES, Measure, Parameters, Scorer, Setting};
 
 /// Reads the files, and makes sure that no output would replace one of them.
-pub(super) fn read<'a>(paths: &[PathBuf], flags: &InputFlags, outputs: impl IntoIterator<Item = &'a Path>) -> Result<Dataset> {
+pub(super) fn read<'a>(
+    paths: &[PathBuf],
+    flags: &InputFlags,
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Dataset> {
     watched(|progress| {
         let import = Import::new(flags.options()).read(&flags.files(paths), progress)?.guessed()?;
         outputs.into_iter().try_for_each(|output| check_not_input(output, import.paths()))?;
@@ -22,7 +26,11 @@ pub(super) fn read<'a>(paths: &[PathBuf], flags: &InputFlags, outputs: impl Into
 }
 
 /// The same, saying what was taken as what.
-pub(super) fn load<'a>(paths: &[PathBuf], flags: &InputFlags, outputs: impl IntoIterator<Item = &'a Path>) -> Result<Dataset> {
+pub(super) fn load<'a>(
+    paths: &[PathBuf],
+    flags: &InputFlags,
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Dataset> {
     read(paths, flags, outputs).inspect(|dataset| dataset.notes.iter().for_each(note))
 }
 

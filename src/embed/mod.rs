@@ -109,7 +109,9 @@ impl Embedder {
         // Nanoseconds of one core for each pair, over the whole run.
         let recomputing = if points > composed::KEPT_POINTS { 0.4 + data.dimensions() as f64 * 0.02 } else { 0.0 };
         let per_pair = match self.parameters.objective {
-            Objective::Composed(recipe) if student::suits(&recipe) => 55.0 + data.dimensions() as f64 * 0.06,
+            Objective::Composed(recipe) if student::suits(&recipe) => {
+                4.0 + (3e5 / points as f64).min(110.0) + data.dimensions() as f64 * 0.04
+            }
             Objective::Composed(_) => 400.0 * (1.6 + recomputing),
             Objective::Sammon | Objective::Cca => 300.0 * (0.8 + recomputing),
         };

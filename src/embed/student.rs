@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Run, Start};
 use crate::error::Result;
 use crate::objective::{Cost, Kernel, Norm, Recipe, Target, TargetRow, Transform, spread};
-use crate::pairs::{Distances, Needs, Row, every_point};
+use crate::pairs::{Distances, Needs, Row, curve_order, every_point};
 use crate::progress::Progress;
 use crate::simd::*;
 
@@ -21,6 +21,12 @@ const FREE_STEPS: usize = 550;
 const FAINT: f64 = 1e-3;
 /// Rows that share each load of the other points.
 const TOGETHER: usize = 4;
+const BLOCK: usize = 32;
+/// Up to this many points every pair repels. Beyond, a block this many of its radii away acts as one point.
+const EXACT_POINTS: usize = 3000;
+const FAR_RADII: f32 = 4.0;
+/// Steps after which points have moved enough to need new blocks.
+const REGROUPING: usize = 5;
 
 pub(super) fn suits(recipe: &Recipe) -> bool {
     let parts = (recipe.cost, recipe.transform, recipe.kernel, recipe.norms);
@@ -34,7 +40,7 @@ pub(super) fn steps(start: &Start) -> usize {
 pub(super) struct Student {
     /// Per point: the others that attract it, and their p. Both are padded to whole vectors.
     links: Vec<(Vec<u32>, Vec<f32>)>,
-    /// Importance weights with a mean near 1, and 0 in the padding.
+    /// Importance weights, relative to that of the first point.
     importances: Vec<f32>,
     /// Σ p ln(p / importances), the part of the cost that the layout cannot change.
     entropy: f64,
@@ -43,10 +49,9 @@ pub(super) struct Student {
 impl Student {
     pub fn new(distances: &Distances, target: &Target, faint: f64, progress: &Progress) -> Result<Self> {
         let (points, faint) = (target.points, faint / target.points as f64);
-        let mut importances = vec![0.0; points.next_multiple_of(PADDING)];
         let importance =
             |point: usize| target.ln_importance.as_ref().map_or(1.0, |logs| (logs[point] - logs[0]).exp() as f32);
-        (0..points).for_each(|point| importances[point] = importance(point));
+        let importances: Vec<f32> = (0..points).map(importance).collect();
         let thin = |written: &mut TargetRow, row: &Row| {
             target.write(row, written);
             let (mut others, mut weights, mut entropy) = (Vec::new(), Vec::new(), 0.0);
@@ -70,20 +75,29 @@ impl Student {
         Ok(Self { links, importances, entropy: entropies.iter().sum() })
     }
 
-    /// A quarter of the gradient at each point, and the total weight.
-    pub fn forces(&self, places: &[[f32; 2]], exaggeration: f32) -> (Vec<[f32; 2]>, f64) {
-        let axes = [0, 1].map(|axis| {
-            (0..self.importances.len())
-                .map(|point| places.get(point).map_or(0.0, |place| place[axis]))
-                .collect::<Vec<f32>>()
-        });
-        let mut rows = vec![[0.0f32; 5]; self.importances.len()];
-        rows.par_chunks_mut(PADDING)
-            .enumerate()
-            .for_each(|(block, rows)| vectorized!(block_forces(self, places, &axes, block * PADDING, rows)));
-        let total: f64 = rows.iter().map(|row| f64::from(row[4])).sum::<f64>().max(1e-30);
-        let force = |row: &[f32; 5]| [0, 1].map(|axis| exaggeration * row[axis] - row[2 + axis] / total as f32);
-        (rows[..places.len()].iter().map(force).collect(), total)
+    /// A quarter of the gradient at each point, and the total weight. `order` lists neighbours on the plot together.
+    pub fn forces(&self, places: &[[f32; 2]], order: &[u32], exaggeration: f32) -> (Vec<[f32; 2]>, f64) {
+        let blocks: Vec<Block> = order
+            .par_chunks(BLOCK)
+            .with_min_len(64)
+            .map(|points| Block::new(points, places, &self.importances))
+            .collect();
+        let of_block = |sources: &mut Sources, (block, points): (&Block, &[u32])| {
+            sources.seen_from(block, &blocks, places.len() > EXACT_POINTS);
+            vectorized!(block_forces(self, places, block, points, sources))
+        };
+        let rows: Vec<[[f32; 5]; BLOCK]> = blocks
+            .par_iter()
+            .zip(order.par_chunks(BLOCK))
+            .with_min_len(4)
+            .map_init(Sources::default, of_block)
+            .collect();
+        let total: f64 = rows.as_flattened().iter().map(|row| f64::from(row[4])).sum::<f64>().max(1e-30);
+        let mut forces = vec![[0.0; 2]; places.len()];
+        for (&point, row) in order.iter().zip(rows.as_flattened()) {
+            forces[point as usize] = [0, 1].map(|axis| exaggeration * row[axis] - row[2 + axis] / total as f32);
+        }
+        (forces, total)
     }
 
     fn cost(&self, places: &[[f32; 2]], total: f64) -> f64 {
@@ -97,22 +111,69 @@ impl Student {
     }
 }
 
-/// Per row: the attraction, the repulsion before it is normalised, and the row's weight.
+/// Points that lie together on the plot.
+struct Block {
+    /// x, y and importance, with no importance in the padding.
+    points: [[f32; BLOCK]; 3],
+    /// The same for the block as one point.
+    centre: [f32; 3],
+    radius: f32,
+}
+
+impl Block {
+    fn new(members: &[u32], places: &[[f32; 2]], importances: &[f32]) -> Self {
+        let (mut points, mut sums) = ([[0.0; BLOCK]; 3], [0.0; 3]);
+        for (slot, &point) in members.iter().enumerate() {
+            let ([x, y], weight) = (places[point as usize], importances[point as usize]);
+            (points[0][slot], points[1][slot], points[2][slot]) = (x, y, weight);
+            sums = [sums[0] + weight * x, sums[1] + weight * y, sums[2] + weight];
+        }
+        let centre = [sums[0] / sums[2], sums[1] / sums[2], sums[2]];
+        let square = |slot: usize| (points[0][slot] - centre[0]).powi(2) + (points[1][slot] - centre[1]).powi(2);
+        Self { radius: (0..members.len()).map(square).fold(0.0, f32::max).sqrt(), points, centre }
+    }
+}
+
+/// What repels one block: the points of the blocks near it, and the centres of the rest (Barnes and Hut, one level).
+#[derive(Default)]
+struct Sources([Vec<f32>; 3]);
+
+impl Sources {
+    fn seen_from(&mut self, own: &Block, blocks: &[Block], may_merge: bool) {
+        if !may_merge && !self.0[0].is_empty() {
+            return;
+        }
+        self.0.iter_mut().for_each(Vec::clear);
+        for block in blocks {
+            let square = (block.centre[0] - own.centre[0]).powi(2) + (block.centre[1] - own.centre[1]).powi(2);
+            // The kernel is flat within a distance of 1, so a block much smaller than that is one point from anywhere.
+            let is_far = may_merge
+                && !std::ptr::eq(block, own)
+                && (block.radius < 0.1 || square > (own.radius + FAR_RADII * block.radius).powi(2));
+            for (part, sources) in self.0.iter_mut().enumerate() {
+                if is_far { sources.push(block.centre[part]) } else { sources.extend_from_slice(&block.points[part]) }
+            }
+        }
+        self.0.iter_mut().for_each(|sources| sources.resize(sources.len().next_multiple_of(16), 0.0));
+    }
+}
+
+/// Per point: the attraction, the repulsion before it is normalised, and the weight of its row.
 #[inline(always)]
 fn block_forces<S: Simd>(
     simd: S,
     student: &Student,
     places: &[[f32; 2]],
-    [xs, ys]: &[Vec<f32>; 2],
-    first: usize,
-    rows: &mut [[f32; 5]],
-) {
-    let zero = S::f32s::splat(simd, 0.0);
-    for (group, rows) in rows.chunks_exact_mut(TOGETHER).enumerate() {
-        let first = first + group * TOGETHER;
-        let own: [[f32; 2]; TOGETHER] = std::array::from_fn(|row| [xs[first + row], ys[first + row]]);
+    block: &Block,
+    points: &[u32],
+    Sources([xs, ys, importances]): &Sources,
+) -> [[f32; 5]; BLOCK] {
+    let (zero, mut rows) = (S::f32s::splat(simd, 0.0), [[0.0; 5]; BLOCK]);
+    for (group, (rows, points)) in rows.chunks_exact_mut(TOGETHER).zip(points.chunks(TOGETHER)).enumerate() {
+        let own: [[f32; 2]; TOGETHER] =
+            std::array::from_fn(|row| [0, 1].map(|axis| block.points[axis][group * TOGETHER + row]));
         let mut sums = [[zero; 3]; TOGETHER];
-        for_lanes!(simd: S::f32s, x in xs, y in ys, importance in student.importances; {
+        for_lanes!(simd: S::f32s, x in xs, y in ys, importance in importances; {
             for (sums, own) in sums.iter_mut().zip(own) {
                 let (dx, dy) = (x - own[0], y - own[1]);
                 let t = dx.mul_add(dx, dy.mul_add(dy, 1.0)).recip();
@@ -120,7 +181,7 @@ fn block_forces<S: Simd>(
                 *sums = [push.mul_add(dx, sums[0]), push.mul_add(dy, sums[1]), sums[2] + weight];
             }
         });
-        for (point, (row, sums)) in (first..places.len()).zip(rows.iter_mut().zip(sums)) {
+        for (point, (row, sums)) in points.iter().map(|&point| point as usize).zip(rows.iter_mut().zip(sums)) {
             let (importance, own, (others, weights)) =
                 (student.importances[point], places[point], &student.links[point]);
             let mut pull = [zero; 2];
@@ -145,6 +206,7 @@ fn block_forces<S: Simd>(
             ];
         }
     }
+    rows
 }
 
 /// Momentum with a gain per coordinate (Jacobs, 1988), at the rate N/exaggeration (Belkina et al., 2019).
@@ -159,9 +221,13 @@ pub(super) fn optimise(run: &mut Run, target: &Target) -> Result<()> {
     let mut places: Vec<[f32; 2]> =
         (0..points).map(|point| [0, 1].map(|axis| (run.axes[axis][point] - centre[axis]) as f32)).collect();
     let (mut velocities, mut gains) = (vec![[0.0f32; 2]; points], vec![[1.0f32; 2]; points]);
+    let mut order = every_point(points);
     for left in (0..steps(start)).rev() {
         let exaggeration = EXAGGERATION.powf((left.saturating_sub(FREE_STEPS) as f32 / FADING_STEPS as f32).min(1.0));
-        let (forces, total) = student.forces(&places, exaggeration);
+        if points > EXACT_POINTS && (left + 1) % REGROUPING == 0 {
+            order = curve_order(points, |point| [f64::from(places[point][0]), f64::from(places[point][1]), 0.0], BLOCK);
+        }
+        let (forces, total) = student.forces(&places, &order, exaggeration);
         let cost = (left < FREE_STEPS && left % 25 == 0).then(|| student.cost(&places, total));
         let (rate, momentum) = (points as f32 / exaggeration, if left < FREE_STEPS { 0.88 } else { 0.8 });
         for point in (0..points).filter(|&point| run.mobility[point] > 0.0) {

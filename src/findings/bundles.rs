@@ -1,11 +1,14 @@
 //! Broken links, grouped into tears and strays: links belong together when both of their ends are drawn together.
 
-use super::{Finding, Kind, Links};
+use std::collections::HashMap;
+
+use super::{Finding, Kind, Link, Links};
 use crate::data::Projection;
 
 /// Two places touch when a link between them is no longer than this many of their radii.
 const TOUCHING_GAP: f32 = 1.5;
 const LEAST_LINKS: usize = 10;
+const LEAST_MUTUAL: usize = 5;
 const LEAST_SHORE: usize = 4;
 /// A layout with more unrelated broken links than this has no seams to speak of. The rest are passed over.
 const MOST_LEADERS: usize = 2500;
@@ -13,32 +16,43 @@ const MOST_LEADERS: usize = 2500;
 const MOST_STRAY_GROUPS: usize = 2;
 
 pub(super) fn tears(links: &Links, projection: &Projection) -> Vec<Finding> {
-    let is_stray = |point: u32| links.is_stray[point as usize];
-    let broken = links
-        .stretched
+    let broken = links.stretched.iter().filter(|link| link.is_broken() && link.gap <= TOUCHING_GAP);
+    // The farther neighbours only bridge the gaps of a seam, so that its shores stay narrow.
+    let ends = |link: &Link| [link.from.min(link.to), link.from.max(link.to)];
+    let broken: Vec<&Link> = broken.filter(|link| link.is_mutual || 2 * usize::from(link.rank) < links.k).collect();
+    let nearer: HashMap<[u32; 2], bool> = broken
         .iter()
-        .filter(|link| link.is_broken && link.gap <= TOUCHING_GAP && !is_stray(link.from) && !is_stray(link.to));
-    let mut nearer: Vec<[u32; 2]> = broken
         .filter(|link| 2 * usize::from(link.rank) < links.k)
-        .map(|link| [link.from.min(link.to), link.from.max(link.to)])
+        .map(|link| (ends(link), link.is_mutual))
         .collect();
-    nearer.sort_unstable();
-    nearer.dedup();
-    let tear = |bundle: Vec<[u32; 2]>| {
+    let mut all: Vec<[u32; 2]> = broken.into_iter().map(ends).collect();
+    all.sort_unstable();
+    all.dedup();
+    let tear = |mut bundle: Vec<[u32; 2]>| {
+        let mutuality = |&[from, to]: &[u32; 2]| nearer.get(&[from.min(to), from.max(to)]).copied();
+        bundle.retain(|link| mutuality(link).is_some());
+        // One-way links into a hub are common in high dimensions, and do not show that two places touch.
+        // Strays may lie on a shore, but do not make one.
+        let settled = || bundle.iter().filter(|link| link.iter().all(|&end| !links.is_stray[end as usize]));
+        let mutual = settled().filter(|link| mutuality(link) == Some(true)).count();
         let wrong = bundle.iter().map(|&link| links.harm(link, projection)).sum::<f64>() * 4.0 / links.k as f64;
-        Finding::new(Kind::Tear, wrong, projection.points(), ends_of(&bundle), bundle)
+        (settled().count() >= LEAST_LINKS.min(links.k) && mutual >= LEAST_MUTUAL)
+            .then(|| Finding::new(Kind::Tear, wrong, projection.points(), ends_of(&bundle), bundle))
     };
-    let bundles =
-        bundles(&nearer, links, projection, true).into_iter().filter(|bundle| bundle.len() >= LEAST_LINKS.min(links.k));
-    bundles.map(tear).filter(|tear| tear.sides.iter().all(|shore| shore.len() >= LEAST_SHORE)).collect()
+    bundles(&all, links, projection, true)
+        .into_iter()
+        .filter_map(tear)
+        .filter(|tear| tear.sides.iter().all(|shore| shore.len() >= LEAST_SHORE))
+        .collect()
 }
 
-pub(super) fn strays(links: &Links, projection: &Projection) -> Vec<Finding> {
-    let is_stray = |point: u32| links.is_stray[point as usize];
+/// The strays that are on the shore of none of the `tears`.
+pub(super) fn strays(links: &Links, projection: &Projection, tears: &[Finding]) -> Vec<Finding> {
+    let is_stray = |point: u32| links.is_stray[point as usize] && tears.iter().flat_map(|tear| &tear.sides).all(|shore| shore.binary_search(&point).is_err());
     let homeward: Vec<[u32; 2]> = links
         .stretched
         .iter()
-        .filter(|link| link.is_broken && is_stray(link.from) && !is_stray(link.to))
+        .filter(|link| link.is_astray() && is_stray(link.from) && !is_stray(link.to))
         .map(|link| [link.from, link.to])
         .collect();
     let nearest: Vec<[u32; 2]> = homeward.chunk_by(|a, b| a[0] == b[0]).map(|links| links[0]).collect();
@@ -87,7 +101,7 @@ fn bundles(broken: &[[u32; 2]], links: &Links, projection: &Projection, may_flip
     for &link in broken {
         let length = projection.distance(link[0] as usize, link[1] as usize);
         // Far enough to bridge the gaps in a seam, and never so far as to confuse its two shores.
-        let reach = |end: u32| (5.0 * links.usual_length[end as usize]).max(0.12 * length).min(0.45 * length).powi(2);
+        let reach = |end: u32| (4.0 * links.usual_length[end as usize]).max(0.1 * length).min(0.45 * length).powi(2);
         let own = Leader {
             places: link.map(|end| projection.place(end as usize)),
             reaches: link.map(reach),

@@ -13,6 +13,7 @@ use crate::measure::{Neighbours, Records};
 const FOREIGN_SHARE: f64 = 0.1;
 /// A region is a fold when this share of all its drawn links cross layers. Two clusters that merely abut have fewer.
 const MIXED_SHARE: f64 = 0.3;
+const SMALL_SHARE: f64 = 0.03;
 const LEAST_LAYER: usize = 10;
 
 pub(super) fn folds(records: &Records, is_stray: &[bool]) -> Vec<Finding> {
@@ -40,11 +41,27 @@ pub(super) fn folds(records: &Records, is_stray: &[bool]) -> Vec<Finding> {
     };
     let foreign: Vec<u32> = rows().map(foreign).collect();
 
-    let mut regions = Regions::new(records.points);
-    for row in records.neighbours().filter(|row| foreign[row.point] != 0) {
+    // A region grows only between points that lie in the same layers, or crowded plots would be one fold.
+    let opposite = |row: Neighbours| {
         row.drawn
             .iter()
-            .filter(|&&other| foreign[other as usize] != 0)
+            .enumerate()
+            .filter(|(bit, _)| foreign[row.point] >> bit & 1 == 1)
+            .fold(Set::default(), |set, (_, &other)| set.with(Set::of(patches.of(other))))
+    };
+    let opposites: Vec<Set> = rows().map(opposite).collect();
+    let mut regions = Regions::new(records.points);
+    for row in records.neighbours().filter(|row| foreign[row.point] != 0) {
+        let (own, across) = (
+            patches.touching[patches.of(row.point as u32)],
+            opposites[row.point].iter().fold(Set::default(), |set, patch| set.with(patches.touching[patch])),
+        );
+        let meets = |other: u32, same: Set, opposed: Set| {
+            same.has(patches.of(other)) && opposites[other as usize].within(opposed) != Set::default()
+        };
+        row.drawn
+            .iter()
+            .filter(|&&other| meets(other, own, across) || meets(other, across, own))
             .for_each(|&other| regions.join(row.point, other as usize));
     }
     let mut members: Vec<(usize, u32)> = (0..records.points)
@@ -57,6 +74,12 @@ pub(super) fn folds(records: &Records, is_stray: &[bool]) -> Vec<Finding> {
         let wrong = points.iter().map(|&point| f64::from(foreign[point as usize].count_ones())).sum::<f64>() / k as f64;
         let layers = layers(&points, &foreign, records, &patches);
         let smaller = points.len() - layers.first()?.len();
+        // A small region may be a gap in the sampling of solid data. Then its surroundings join its layers up.
+        let around = points.iter().flat_map(|&point| records.neighbours_in(point as usize).drawn).fold(Set::default(), |set, &other| set.with(near[other as usize]));
+        let reached = patches.reachable(patches.of(layers[0][0]), around);
+        if (points.len() as f64) < SMALL_SHARE * records.points as f64 && layers.iter().all(|layer| reached.has(patches.of(layer[0]))) {
+            return None;
+        }
         // Under even mixing, each point of the smaller layers accounts for about two neighbourhoods' worth.
         let expected = 2.0 * (smaller * (points.len() - smaller)) as f64 / points.len() as f64;
         (layers.len() > 1 && wrong >= 2.0 * MIXED_SHARE * expected)

@@ -14,7 +14,8 @@ pub const LEAST_STRETCH: f32 = 2.0;
 pub const BROKEN_STRETCH: f32 = 6.0;
 /// The least drawn length of a broken link, as a part of the plot's size.
 const VISIBLE_LENGTH: f64 = 0.04;
-/// A point with this share of its links broken is a stray.
+/// A point is a stray when this share of its links are long to the eye and stretched this much.
+const STRAY_STRETCH: f32 = 4.5;
 const STRAY_SHARE: f64 = 0.8;
 /// A point farther from a neighbour than this many of the neighbour's radii is an outlier, and belongs nowhere.
 const OUTLIER_GAP: f32 = 2.5;
@@ -28,7 +29,19 @@ pub struct Link {
     pub(super) rank: u8,
     /// Its true length, in the radii of `to`'s own neighbourhood.
     pub(super) gap: f32,
-    pub(super) is_broken: bool,
+    is_visible: bool,
+    /// Whether `from` is among the true neighbours of `to` as well.
+    pub(super) is_mutual: bool,
+}
+
+impl Link {
+    pub(super) fn is_broken(&self) -> bool {
+        self.is_visible && self.stretch >= BROKEN_STRETCH
+    }
+
+    pub(super) fn is_astray(&self) -> bool {
+        self.is_visible && self.stretch >= STRAY_STRETCH
+    }
 }
 
 pub struct Links {
@@ -80,14 +93,15 @@ impl Links {
                 let true_length = data.squared_distance(from, end).sqrt();
                 let in_radii = |radius: f64| if true_length > 0.0 { true_length / radius } else { 0.0 };
                 let stretch = (length / usual / in_radii(usual_radius[from].max(usual_radius[end])).max(1.0)) as f32;
-                let is_broken = stretch >= BROKEN_STRETCH && length >= VISIBLE_LENGTH * plot_size;
+                let is_visible = length >= VISIBLE_LENGTH * plot_size;
+                let is_mutual = stretch >= BROKEN_STRETCH && records.neighbours_in(end).in_data.contains(&(from as u32));
                 links.extend((stretch >= LEAST_STRETCH).then_some(Link {
                     from: from as u32,
                     to,
                     stretch,
                     rank: rank as u8,
                     gap: in_radii(radii[end]) as f32,
-                    is_broken,
+                    is_visible, is_mutual,
                 }));
             }
             links
@@ -95,7 +109,7 @@ impl Links {
         let stretched: Vec<Link> = points().flat_map_iter(stretched_from).collect();
         let mut is_stray = vec![false; records.points];
         for links in stretched.chunk_by(|a, b| a.from == b.from) {
-            let lost = links.iter().filter(|link| link.is_broken).count();
+            let lost = links.iter().filter(|link| link.is_astray()).count();
             is_stray[links[0].from as usize] =
                 lost as f64 >= STRAY_SHARE * k as f64 && links.iter().any(|link| link.gap <= OUTLIER_GAP);
         }

@@ -28,7 +28,9 @@ impl Finding {
             (Kind::Tear, Some([a, b])) if a == b => {
                 format!("{a} is drawn in two places that touch in the data; {broken} broken")
             }
-            (Kind::Tear, Some([a, b])) => format!("{a} and {b} touch in the data but are drawn apart; {broken} broken"),
+            (Kind::Tear, Some([a, b])) => {
+                format!("{a} touches {b} in the data but is drawn apart from it; {broken} broken")
+            }
             (Kind::Tear, _) => format!(
                 "edges of {} and {} touch in the data but are drawn apart; {broken} broken",
                 count(size),
@@ -38,7 +40,7 @@ impl Finding {
                 format!("two distant parts of {a} are drawn on top of each other; {all} points")
             }
             (Kind::Fold, Some([a, b])) => {
-                format!("{a} and {b} are far apart in the data but drawn on top of each other; {all} points")
+                format!("{a} is drawn on top of {b} but is far from it in the data; {all} points")
             }
             (Kind::Fold, Some(layers)) => {
                 let mut names = layers.to_vec();
@@ -56,7 +58,8 @@ impl Finding {
                 self.sides.len()
             ),
             (Kind::Stray, _) => {
-                let named = |side: usize| main_classes(labels?, &self.sides[side]);
+                let named =
+                    |side: usize| main_classes(labels?, &self.sides[side]).filter(|name| !name.starts_with("a mix"));
                 let (verb, their) = if size == 1 { ("is", "its") } else { ("are", "their") };
                 let of = named(0).map(|classes| format!(" of {classes}")).unwrap_or_default();
                 let home = named(1)
@@ -69,12 +72,17 @@ impl Finding {
     }
 }
 
-/// The one or two classes that most of the points have. `None` for a wider mix.
+/// The one or two classes that most of the points have.
 fn main_classes(labels: &Labels, points: &[u32]) -> Option<String> {
     let census = labels.census(points.iter().copied());
     let name = |rank: usize| format!("“{}”", shortened(&labels.classes()[census[rank].0], 32));
     let covers = |classes: usize| {
         census.len() >= classes && 10 * census[..classes].iter().map(|class| class.1).sum::<usize>() >= 7 * points.len()
     };
-    if covers(1) { Some(name(0)) } else { covers(2).then(|| format!("{}/{}", name(0), name(1))) }
+    match census.len() {
+        0 => None,
+        _ if covers(1) => Some(name(0)),
+        _ if covers(2) => Some(format!("a mix of {} and {}", name(0), name(1))),
+        _ => Some(format!("a mix with {}", name(0))),
+    }
 }

@@ -1,12 +1,13 @@
 //! AnnData's .h5ad, in its current layout, that of version 0.7, and the compound one before it.
 
-use std::path::Path;
+use std::io::Read;
 use std::sync::Arc;
 
-use hdf5_pure::{AttrValue, Dataset, Datatype, DatatypeByteOrder, File, Group};
+use hdf5_pure::{AttrValue, Dataset, Datatype, DatatypeByteOrder, File, FormatError, Group};
 use ndarray::Array2;
 
 use super::npy::MOST_COMPRESSION;
+use super::positioned::PositionedFile;
 use super::raw::{Field, Kind, Scalar};
 use super::source::{Content, Numbers, Part, damaged, zeroed_matrix};
 use super::{Role, names};
@@ -17,8 +18,22 @@ use crate::progress::Progress;
 /// Values read at a time.
 const BLOCK: usize = 1 << 19;
 
-pub fn read(path: &Path, progress: &Progress) -> Result<Vec<Part>> {
-    let file = Anndata(Arc::new(File::open_streaming(path).map_err(damaged)?));
+impl hdf5_pure::Source for PositionedFile {
+    fn len(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<(), FormatError> {
+        let cut_short = FormatError::UnexpectedSourceEof {
+            expected: offset.saturating_add(bytes.len() as u64),
+            available: self.size,
+        };
+        self.at(offset).read_exact(bytes).map_err(|_| cut_short)
+    }
+}
+
+pub fn read(file: PositionedFile, progress: &Progress) -> Result<Vec<Part>> {
+    let file = Anndata(Arc::new(File::from_source(file).map_err(damaged)?));
     let Some(columns) = file.frame("obs", progress)? else {
         refuse!("it is an HDF5 file without AnnData's obs table; save it with scanpy's write_h5ad");
     };

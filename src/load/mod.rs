@@ -11,6 +11,7 @@ mod join;
 mod names;
 mod npy;
 mod parquet;
+mod positioned;
 mod raw;
 mod select;
 mod source;

@@ -8,6 +8,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescPtr;
 use rayon::prelude::*;
 
+use super::positioned::PositionedFile;
 use super::source::{Content, Numbers, Part, copy_rows, damaged, zeroed_matrix};
 use super::{Role, names};
 use crate::data::{Texts, check_size};
@@ -30,8 +31,8 @@ struct Column {
     repetitions: Vec<i16>,
 }
 
-pub fn read(file: std::fs::File, progress: &Progress) -> Result<Vec<Part>> {
-    let file = SerializedFileReader::new(PositionedFile::new(file)?).map_err(damaged)?;
+pub fn read(file: PositionedFile, progress: &Progress) -> Result<Vec<Part>> {
+    let file = SerializedFileReader::new(file).map_err(damaged)?;
     let metadata = file.metadata();
     let schema = metadata.file_metadata().schema_descr();
     let rows = metadata.row_groups().iter().fold(0u64, |rows, group| rows.saturating_add(group.num_rows() as u64));
@@ -261,28 +262,6 @@ fn with_nulls<'a, T>(values: &'a [T], definitions: &'a [i16], present: i16) -> i
     definitions.iter().map(move |&level| if level == present { values.next() } else { None })
 }
 
-/// A file that threads can read at once. The library's own clones of a file share one cursor.
-#[derive(Clone)]
-struct PositionedFile {
-    file: std::sync::Arc<std::sync::Mutex<std::fs::File>>,
-    position: u64,
-    size: u64,
-}
-
-impl PositionedFile {
-    fn new(file: std::fs::File) -> Result<Self> {
-        Ok(Self { size: file.metadata().map_err(damaged)?.len(), file: std::sync::Arc::new(file.into()), position: 0 })
-    }
-}
-
-impl std::io::Read for PositionedFile {
-    fn read(&mut self, bytes: &mut [u8]) -> std::io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        std::io::Seek::seek(&mut *file, std::io::SeekFrom::Start(self.position))?;
-        file.read(bytes).inspect(|&read| self.position += read as u64)
-    }
-}
-
 impl parquet::file::reader::Length for PositionedFile {
     fn len(&self) -> u64 {
         self.size
@@ -293,7 +272,7 @@ impl parquet::file::reader::ChunkReader for PositionedFile {
     type T = std::io::BufReader<Self>;
 
     fn get_read(&self, position: u64) -> parquet::errors::Result<Self::T> {
-        Ok(std::io::BufReader::new(Self { position, ..self.clone() }))
+        Ok(std::io::BufReader::new(self.at(position)))
     }
 
     fn get_bytes(&self, position: u64, length: usize) -> parquet::errors::Result<bytes::Bytes> {
@@ -301,7 +280,7 @@ impl parquet::file::reader::ChunkReader for PositionedFile {
             return Err(parquet::errors::ParquetError::EOF("a page lies past the end of the file".into()));
         }
         let mut bytes = vec![0; length];
-        std::io::Read::read_exact(&mut Self { position, ..self.clone() }, &mut bytes)?;
+        std::io::Read::read_exact(&mut self.at(position), &mut bytes)?;
         Ok(bytes.into())
     }
 }

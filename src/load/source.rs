@@ -1,6 +1,6 @@
 //! A file, read into named columns and arrays that have no role yet.
 
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Read};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use ndarray::{ArcArray2, Array2, s};
 
+use super::positioned::PositionedFile;
 use super::{Role, cell_ranger, h5ad, npy, parquet, text};
 use crate::data::{Labels, Texts, check_size};
 use crate::error::{Error, Result, refuse};
@@ -232,8 +233,8 @@ impl Source {
             let parts = match start {
                 [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read_array(reader, size, None, progress)?,
                 [b'P', b'K', 3 | 5, 4 | 6, ..] => npy::read_archive(reader, progress)?,
-                [b'P', b'A', b'R', b'1', ..] => parquet::read(rewound(reader)?, progress)?,
-                [0x89, b'H', b'D', b'F', ..] => h5ad::read(path, progress)?,
+                [b'P', b'A', b'R', b'1', ..] => parquet::read(PositionedFile::new(reader).map_err(damaged)?, progress)?,
+                [0x89, b'H', b'D', b'F', ..] => h5ad::read(PositionedFile::new(reader).map_err(damaged)?, progress)?,
                 [0x80, 2..=5, ..] => {
                     refuse!("it is a Python pickle, which is unsafe to open; save it with to_parquet or numpy.save")
                 }
@@ -279,12 +280,6 @@ impl Source {
     pub(super) fn with_first_row_as_header(&self) -> Self {
         Self { parts: self.parts.iter().map(Part::without_first_row).collect(), doubtful_header: false, ..self.clone() }
     }
-}
-
-fn rewound(reader: BufReader<std::fs::File>) -> Result<std::fs::File> {
-    let mut file = reader.into_inner();
-    file.rewind().map_err(Error::input)?;
-    Ok(file)
 }
 
 fn file_name(path: &Path) -> String {

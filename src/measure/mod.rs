@@ -126,3 +126,6 @@ pub fn check_points(data: &Data, projection: &Projection) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

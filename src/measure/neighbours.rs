@@ -57,7 +57,7 @@ impl Records {
 }
 
 fn mean_over(sums: &Sums, value: impl Fn(Neighbours) -> f64) -> Outcome {
-    sums.averaged(sums.records.neighbours().map(value).collect())
+    sums.averaged(sums.known.clone().unwrap_or_else(|| sums.records.neighbours().map(value).collect()))
 }
 
 fn sizes(sums: &Sums) -> (f64, f64) {

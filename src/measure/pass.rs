@@ -7,7 +7,7 @@ use super::{classes, monotone, neighbours, nerv, objective, order, stress};
 use crate::data::{Labels, Projection};
 use crate::error::Result;
 use crate::objective::{CcaKernel, Composed};
-use crate::pairs::{Distances, Gathered, Needs, Row};
+use crate::pairs::{Distances, Gathered, Needs, Row, Viewpoint};
 use crate::progress::Progress;
 
 /// A piece of work with every parameter that it depends on, so records are current exactly when their pass is equal.
@@ -54,15 +54,29 @@ pub(super) struct Scratch {
 pub(super) struct Rows<'a> {
     data: &'a Row,
     drawn: &'a Row,
-    cca: Option<(CcaKernel, f64)>,
     weighted: [[f64; 4]; 2],
 }
 
 impl<'a> Rows<'a> {
-    pub fn for_passes<'p>(data: &'a Row, drawn: &'a Row, mut passes: impl Iterator<Item = &'p Pass> + Clone) -> Self {
-        let sammon = passes.clone().any(|pass| matches!(pass, Pass::Sammon));
-        let cca = passes.find_map(|pass| if let Pass::Cca { radius, kernel } = *pass { Some((kernel, radius)) } else { None });
-        Self { data, drawn, cca, weighted: stress::weighted_rows(data, drawn, sammon, cca) }
+    /// Makes `drawn` the same point's row in the projection.
+    pub fn new<'p>(
+        data: &'a Row,
+        drawn: &'a mut Row,
+        projection: &Projection,
+        needs: Needs,
+        mut passes: impl Iterator<Item = &'p Pass> + Clone,
+    ) -> Self {
+        let (from, sammon) =
+            (Viewpoint::new(projection.lanes(), data.point), passes.clone().any(|pass| matches!(pass, Pass::Sammon)));
+        let cca = passes
+            .find_map(|pass| if let Pass::Cca { radius, kernel } = *pass { Some((kernel, radius)) } else { None });
+        let weighted = if sammon || cca.is_some() {
+            drawn.written(data.point, data.points, needs, |squares| stress::weighted_rows(data, from, squares, cca))
+        } else {
+            drawn.draw(projection.lanes(), data.point, data.points, needs);
+            Default::default()
+        };
+        Self { data, drawn, weighted }
     }
 }
 
@@ -72,7 +86,7 @@ impl Pass {
         let nothing = Needs::default();
         Some(match *self {
             Self::Sammon | Self::Cca { .. } | Self::Moments => [nothing; 2],
-Self::Nerv { perplexity } => [Needs { perplexity: Some(perplexity), ..nothing }, nothing],
+            Self::Nerv { perplexity } => [Needs { perplexity: Some(perplexity), ..nothing }, nothing],
             Self::Neighbours { k } => [Needs { nearest: k, ranks: k > 200, ..nothing }; 2],
             Self::Order | Self::Triplets => [Needs { ranks: true, ..nothing }; 2],
             Self::Monotone | Self::Silhouette(_) | Self::Votes(..) | Self::Centroids(_) | Self::Objective(_) => {
@@ -87,12 +101,11 @@ Self::Nerv { perplexity } => [Needs { perplexity: Some(perplexity), ..nothing },
 
     /// Turns one point's rows into its record. `scale` is NeRV's fitted scale.
     pub(super) fn visit(&self, rows: &Rows, scale: f64, scratch: &mut Scratch, out: &mut Written) {
-        let Rows { data, drawn, cca, weighted } = *rows;
+        let Rows { data, drawn, weighted } = *rows;
         match *self {
             Self::Sammon => out.numbers.extend(weighted[0]),
-            Self::Cca { radius, kernel } if cca == Some((kernel, radius)) => out.numbers.extend(weighted[1]),
-            Self::Cca { radius, kernel } => out.numbers.extend(stress::weighted_rows(data, drawn, false, Some((kernel, radius)))[1]),
-Self::Moments => out.numbers.extend(stress::moments_row(data, drawn)),
+            Self::Cca { .. } => out.numbers.extend(weighted[1]),
+            Self::Moments => out.numbers.extend(stress::moments_row(data, drawn)),
             Self::Nerv { .. } => out.numbers.extend(nerv::row(data, drawn, scale, &mut scratch.gathered)),
             Self::Neighbours { k } => neighbours::row(data, drawn, k, scratch, out),
             Self::Order => out.numbers.push(order::overlap_row(data, drawn, scratch)),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::parameters::Setting;
-use super::score::{Outcome, Reading, Undefined};
+use super::score::{Outcome, Reading, Score, Undefined};
 
 /// The rows done so far, when they are not all.
 #[derive(Debug)]
@@ -62,20 +62,27 @@ impl Records {
         if let Some(reason) = &self.undefined {
             return Err(reason.clone());
         }
-        let Some(sample) = &self.sample else { return read(&Sums { records: self, setting, weights: None }) };
-        let weighted = |weights: Vec<f64>| {
+        let Some(sample) = &self.sample else {
+            return read(&Sums { records: self, setting, weights: None, known: None });
+        };
+        let weighted = |weights: Vec<f64>, known: Option<Arc<[f64]>>| {
             let factor = self.points as f64 / weights.iter().sum::<f64>();
             read(&Sums {
                 records: self,
                 setting,
                 weights: Some(weights.into_iter().map(|weight| weight * factor).collect()),
+                known,
             })
         };
-        let mut score = weighted(sample.chances.iter().map(|chance| chance.recip()).collect())?;
+        let mut score = weighted(sample.chances.iter().map(|chance| chance.recip()).collect(), None)?;
         let mut random = fastrand::Rng::with_seed(0xB007);
-        let replicates = (4_000_000 / sample.points.len()).clamp(24, 200);
-        let replicates: Vec<_> =
-            (0..replicates).filter_map(|_| weighted(resampled(&sample.chances, &mut random)).ok()).collect();
+        let replicates = (300_000 / sample.points.len()).clamp(24, 200);
+        let replicate = |_| {
+            weighted(resampled(&sample.chances, &mut random), score.given.points.clone())
+                .ok()
+                .map(Score::without_points)
+        };
+        let replicates: Vec<_> = (0..replicates).filter_map(replicate).collect();
         for (fitted, reading) in [false, true].into_iter().zip(score.readings()) {
             reading.interval = Some(interval(reading.value, replicates.iter().map(|score| score.at(fitted).value)));
             for (index, part) in reading.parts.iter_mut().enumerate() {
@@ -119,6 +126,8 @@ pub(super) struct Sums<'a> {
     pub records: &'a Records,
     pub setting: &'a Setting,
     weights: Option<Vec<f64>>,
+    /// The per-point values, where they were already read under other weights.
+    pub known: Option<Arc<[f64]>>,
 }
 
 impl Sums<'_> {
@@ -132,13 +141,15 @@ impl Sums<'_> {
 
     /// The sum of the values that are defined, and the number of points that they stand for.
     pub fn sum_and_count(&self, values: &[f64]) -> (f64, f64) {
-        let add = |(sum, count): (f64, f64), (value, weight): (&f64, &f64)| {
-            if value.is_nan() { (sum, count) } else { (sum + value * weight, count + weight) }
-        };
-        match &self.weights {
-            Some(weights) => values.iter().zip(weights).fold((0.0, 0.0), add),
-            None => values.iter().zip(std::iter::repeat(&1.0)).fold((0.0, 0.0), add),
+        // Eight running sums, so that the additions need not wait for each other.
+        let (mut sums, mut counts) = ([0.0; 8], [0.0; 8]);
+        for (block, values) in values.chunks(8).enumerate() {
+            let weights = self.weights.as_ref().map_or(&[1.0; 8][..], |weights| &weights[8 * block..]);
+            for (((sum, count), value), weight) in sums.iter_mut().zip(&mut counts).zip(values).zip(weights) {
+                (*sum, *count) = if value.is_nan() { (*sum, *count) } else { (*sum + value * weight, *count + weight) };
+            }
         }
+        (sums.iter().sum(), counts.iter().sum())
     }
 
     pub fn sum(&self, values: &[f64]) -> f64 {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use super::nerv_scale::Pilot;
 use super::pass::{Pass, Request, Rows, Scratch, Written};
 use super::records::{Records, Sample};
@@ -119,7 +121,7 @@ impl<'a> Sweep<'a> {
 
     /// Visits rows in batches. Returns estimates if the deadline comes first.
     fn by_schedule(&mut self, schedule: &Schedule, pace: Pace, progress: &Progress) -> Result<Option<Vec<Records>>> {
-        let (points, start) = (self.distances.points(), Instant::now());
+        let (points, mut sweeping) = (self.distances.points(), Duration::ZERO);
         // A row done out of turn was sure to be done, so it stands for itself alone and biases nothing.
         let (mut is_done, mut out_of_turn) = (vec![false; points], vec![false; points]);
         let (mut visited, mut size) = (0, FIRST_ROWS);
@@ -136,15 +138,22 @@ impl<'a> Sweep<'a> {
                     batch.push(point);
                 }
             }
+            let start = Instant::now();
             self.extend(&batch, progress)?;
+            sweeping += start.elapsed();
             if self.done.len() == points {
                 return Ok(None);
             }
             let chance = |&point: &u32| if out_of_turn[point as usize] { 1.0 } else { schedule.chance(point, visited) };
             let sample =
                 Some(Arc::new(Sample { chances: self.done.iter().map(chance).collect(), points: self.done.clone() }));
-            let per_row = start.elapsed() / self.done.len() as u32;
-            let mut span = (start.elapsed() / 6).clamp(Duration::from_millis(200), Duration::from_secs(5));
+            let (per_row, reporting) = (sweeping / self.done.len() as u32, Instant::now());
+            if let Some(interim) = pace.interim {
+                self.live.par_iter().for_each(|&slot| interim(slot, self.records(slot, sample.clone())));
+            }
+            // Reports grow rarer as they grow costlier and as the estimates settle.
+            let mut span =
+                (sweeping / 4).clamp(Duration::from_millis(200), Duration::from_secs(3)).max(reporting.elapsed() * 12);
             if let Some(deadline) = pace.deadline {
                 let left = deadline.saturating_duration_since(Instant::now());
                 if left <= per_row * 24 {
@@ -153,9 +162,6 @@ impl<'a> Sweep<'a> {
                 span = left.mul_f64(0.8);
             }
             size = (span.div_duration_f64(per_row).min(points as f64) as usize).max(24);
-            if let Some(interim) = pace.interim {
-                self.live.iter().for_each(|&slot| interim(slot, self.records(slot, sample.clone())));
-            }
         }
     }
 
@@ -166,24 +172,40 @@ impl<'a> Sweep<'a> {
                 .filter_map(|&slot| self.requests[slot].pass.needs())
                 .fold(Needs::default(), |all, needs| all.and(needs[side]))
         };
-        let same_projection = |&a: &usize, &b: &usize| self.requests[a].projection == self.requests[b].projection;
+        // A group shares one drawn row, and with it one CCA radius.
+        let has_radius = |slot: usize| matches!(self.requests[slot].pass, Pass::Cca { .. });
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for &slot in &self.live {
+            let fits = |other: &usize| {
+                self.requests[*other].projection == self.requests[slot].projection
+                    && !(has_radius(slot) && has_radius(*other))
+            };
+            match groups.iter_mut().find(|group| group.iter().all(fits)) {
+                Some(group) => group.push(slot),
+                None => groups.push(vec![slot]),
+            }
+        }
+        let inverses = self.live.iter().filter(|&&slot| has_radius(slot)).count() > 1;
         let by_projection: Vec<(&[usize], Needs)> =
-            self.live.chunk_by(same_projection).map(|slots| (slots, needs_of(slots, 1))).collect();
+            groups.iter().map(|slots| (&slots[..], needs_of(slots, 1))).collect();
         let state = || (Row::default(), self.requests.iter().map(|_| Scratch::default()).collect::<Vec<_>>());
         let visit = |(drawn, scratches): &mut (Row, Vec<Scratch>), data: &Row, written: &mut Vec<Written>| {
             written.resize_with(self.requests.len(), Written::default);
             for &(slots, needs) in &by_projection {
-                drawn.draw(self.requests[slots[0]].projection.lanes(), data.point, data.points, needs);
-                let rows = Rows::for_passes(data, drawn, slots.iter().map(|&slot| &self.requests[slot].pass));
-for &slot in slots {
-                    self.requests[slot].pass.visit(&rows, self.scales[slot],
-                        &mut scratches[slot],
-                        &mut written[slot],
-                    );
+                let rows = Rows::new(
+                    data,
+                    drawn,
+                    &self.requests[slots[0]].projection,
+                    needs,
+                    slots.iter().map(|&slot| &self.requests[slot].pass),
+                );
+                for &slot in slots {
+                    self.requests[slot].pass.visit(&rows, self.scales[slot], &mut scratches[slot], &mut written[slot]);
                 }
             }
         };
-        let (blocks, threads) = self.distances.sweep(points, needs_of(&self.live, 0), progress, state, visit)?;
+        let (blocks, threads) =
+            self.distances.sweep(points, Needs { inverses, ..needs_of(&self.live, 0) }, progress, state, visit)?;
         for block in blocks {
             for (all, block) in self.written.iter_mut().zip(block) {
                 all.numbers.extend(block.numbers);

@@ -34,6 +34,14 @@ impl Score {
         if fitted { self.comparable() } else { &self.given }
     }
 
+    pub(super) fn without_points(mut self) -> Self {
+        for reading in self.readings() {
+            reading.points = None;
+            reading.parts.iter_mut().for_each(|part| part.points = None);
+        }
+        self
+    }
+
     pub(super) fn readings(&mut self) -> impl Iterator<Item = &mut Reading> {
         std::iter::once(&mut self.given).chain(&mut self.fitted)
     }

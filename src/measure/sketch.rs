@@ -21,7 +21,7 @@ pub struct PairSketch {
 
 impl PairSketch {
     pub fn new(data: &Data, projection: &Projection, progress: &Progress) -> Result<Self> {
-        let (order, points) = (curve_order(projection), data.points());
+        let (order, points) = (curve_order(projection.points(), |point| projection.place(point), 8), data.points());
         let mut places = vec![0; points];
         order.iter().enumerate().for_each(|(place, &point)| places[point as usize] = place);
         let half = (points - 1) / 2;

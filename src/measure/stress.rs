@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::records::Sums;
 use super::score::{Outcome, Part, Reading, Score, Undefined};
 use crate::objective::CcaKernel;
-use crate::pairs::{FAR, Row};
+use crate::pairs::{FAR, Row, Viewpoint};
 use crate::simd::*;
 
 /// Σ w(d − e)², Σ w·d², Σ w·d·e and Σ w·e².
@@ -27,7 +27,12 @@ impl<S: Simd> WeightedSums<S> {
     #[inline(always)]
     fn add_inversely(&mut self, d: S::f64s, e: S::f64s, inverse: S::f64s, counts: S::mask64s) {
         let ([error, dd, de, ee], we) = (self.0, e * inverse);
-        self.0 = [counts.select((we - 1.0).mul_add(e - d, error), error), counts.select(dd + d, dd), counts.select(de + e, de), counts.select(we.mul_add(e, ee), ee)];
+        self.0 = [
+            counts.select((we - 1.0).mul_add(e - d, error), error),
+            counts.select(dd + d, dd),
+            counts.select(de + e, de),
+            counts.select(we.mul_add(e, ee), ee),
+        ];
     }
 
     #[inline(always)]
@@ -36,30 +41,57 @@ impl<S: Simd> WeightedSums<S> {
     }
 }
 
-/// Sammon's sums, with w = 1/d, and CCA's, with w = F(e). One loop does both, because the roots are most of the work.
-pub(super) fn weighted_rows(data: &Row, drawn: &Row, sammon: bool, cca: Option<(CcaKernel, f64)>) -> [[f64; 4]; 2] {
+/// Writes the drawn row's squares, and returns Sammon's sums, with w = 1/d, and CCA's, with w = F(e). One loop does
+/// all three, because the roots are most of the arithmetic and the arithmetic hides the trips to memory.
+pub(super) fn weighted_rows(
+    data: &Row,
+    from: Viewpoint,
+    squares: &mut [f64],
+    cca: Option<(CcaKernel, f64)>,
+) -> [[f64; 4]; 2] {
     #[inline(always)]
-    fn sums<S: Simd, const SAMMON: bool, const CCA: bool>(simd: S, data: &Row, drawn: &Row, kernel: CcaKernel, radius: f64) -> [[f64; 4]; 2] {
-        let (mut sammon, mut cca) = (WeightedSums::new(simd), WeightedSums::new(simd));
-        for_lanes!(simd: S::f64s, data_square in data.squares, drawn_square in drawn.squares; {
-            let inverse = inverse_root(simd, data_square);
-            let (d, e) = (data_square * inverse, drawn_square.sqrt());
-            if SAMMON {
-                sammon.add_inversely(d, e, inverse, data_square.simd_gt(0.0) & data_square.simd_lt(FAR));
-            }
-            if CCA {
+    fn sums<S: Simd, const SHARED: bool>(
+        simd: S,
+        data: &Row,
+        from: Viewpoint,
+        squares: &mut [f64],
+        weight: Option<(CcaKernel, f64)>,
+    ) -> [[f64; 4]; 2] {
+        let (mut sammon, mut cca, zero) = (WeightedSums::new(simd), WeightedSums::new(simd), splat(simd, 0.0));
+        let inverses = if SHARED { &data.inverses } else { &data.squares };
+        // Each vector takes two turns of the loop, because in one its chain of steps would leave the processor idle.
+        let (mut d, mut e) = (zero, zero);
+        for_lanes!(simd: S::f64s, square in data.squares, inverse in inverses, x in from.axes[0], y in from.axes[1], z in from.axes[2] => out in squares; {
+            if let Some((kernel, radius)) = weight {
                 cca.add(d, e, kernel.weight(simd, e, radius));
             }
+            let (drawn, is_pair) = (from.square::<S>([x, y, z]), square.simd_lt(FAR));
+            drawn.store_slice(out);
+            let inverse = if SHARED { inverse } else { inverse_root(simd, square) };
+            (d, e) = (is_pair.select(square * inverse, zero), is_pair.select(drawn.sqrt(), zero));
+            sammon.add_inversely(d, e, inverse, d.simd_gt(0.0));
         });
+        if let Some((kernel, radius)) = weight {
+            cca.add(d, e, kernel.weight(simd, e, radius));
+        }
         [sammon.totals(), cca.totals()]
     }
-    use CcaKernel::{Exponential, Step};
-    match (sammon, cca) {
-        (true, Some((Exponential, radius))) => vectorized!(sums::<true, true>(data, drawn, Exponential, radius)),
-        (false, Some((Exponential, radius))) => vectorized!(sums::<false, true>(data, drawn, Exponential, radius)),
-        (_, Some((Step, radius))) => vectorized!(sums::<true, true>(data, drawn, Step, radius)),
-        (true, None) => vectorized!(sums::<true, false>(data, drawn, Step, 0.0)),
-        (false, None) => Default::default(),
+    // The usual cases get loops with no branches in them.
+
+    match (cca, from.dimensions, data.inverses.is_empty()) {
+        (Some((CcaKernel::Exponential, radius)), 2, true) => vectorized!(sums::<false>(
+            data,
+            Viewpoint { dimensions: 2, ..from },
+            squares,
+            Some((CcaKernel::Exponential, radius))
+        )),
+        (Some((CcaKernel::Exponential, radius)), 2, false) => vectorized!(sums::<true>(
+            data,
+            Viewpoint { dimensions: 2, ..from },
+            squares,
+            Some((CcaKernel::Exponential, radius))
+        )),
+        _ => vectorized!(sums::<false>(data, from, squares, cca)),
     }
 }
 

@@ -138,6 +138,29 @@ impl Recipe {
         problems.into_iter().find(|problem| problem.0).map_or(Ok(()), |(_, name, why)| Err(Error::parameter(name, why)))
     }
 
+    /// Every valid combination of parts, with this recipe's parameters.
+    pub fn combinations(self) -> impl Iterator<Item = Self> {
+        fn each<T: ValueEnum + Copy>(recipes: Vec<Recipe>, with: fn(Recipe, T) -> Recipe) -> Vec<Recipe> {
+            recipes
+                .into_iter()
+                .flat_map(|recipe| T::value_variants().iter().map(move |&part| with(recipe, part)))
+                .collect()
+        }
+        let flags =
+            (0..4).map(|flags| Self { importance_weight: flags & 1 == 1, transfer_precisions: flags > 1, ..self });
+        let recipes = each(each(flags.collect(), |recipe, cost| Self { cost, ..recipe }), |recipe, transform| Self {
+            transform,
+            ..recipe
+        });
+        let recipes = each(each(recipes, |recipe, kernel| Self { kernel, ..recipe }), |recipe, norm: Norm| Self {
+            norms: [norm; 2],
+            ..recipe
+        });
+        each(recipes, |recipe, norm| Self { norms: [recipe.norms[0], norm], ..recipe })
+            .into_iter()
+            .filter(|recipe| recipe.check().is_ok())
+    }
+
     pub(crate) fn has_precision(&self) -> bool {
         matches!(self.kernel, Kernel::Exponential | Kernel::HeavyTailed)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pairs::Row;
+use crate::pairs::{Row, Viewpoint};
 use crate::simd::*;
 
 /// How CCA's weight falls with the drawn distance e.
@@ -54,8 +54,7 @@ pub fn stress_row(weight: StressWeight, data: &[f64], drawn: &Row, axes: &[Lanes
 fn sums<S: Simd>(simd: S, weight: StressWeight, data: &[f64], drawn: &Row, axes: &[Lanes]) -> StressRow {
     let zero = splat(simd, 0.0);
     let anchored = if let StressWeight::Cca { anchor, .. } = weight { &anchor.distances } else { &drawn.distances };
-    let [x, y, z] = [0, 1, 2].map(|axis| &axes.get(axis).unwrap_or(&axes[0])[..]);
-    let own = [x[drawn.point], y[drawn.point], z[drawn.point]];
+    let Viewpoint { axes: [x, y, z], own, .. } = Viewpoint::new(axes, drawn.point);
     let (mut error, mut scale, mut pulls) = (zero, zero, [zero; 3]);
     for_lanes!(simd: S::f64s, d in data, e in drawn.distances, anchor in anchored, x in x, y in y, z in z; {
         let w = match weight {

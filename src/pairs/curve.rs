@@ -2,27 +2,30 @@
 
 use rayon::prelude::*;
 
-use crate::data::Projection;
-
-/// The points in the order of the leaves of a k-d tree, which adapts to any density.
-pub fn curve_order(projection: &Projection) -> Vec<u32> {
-    let entry = |point: usize| (projection.place(point), point as u32);
-    let mut entries: Vec<_> = (0..projection.points()).into_par_iter().map(entry).collect();
-    arrange(&mut entries, 0, projection.dimensions());
+/// The points in the order of the leaves of a k-d tree, which adapts to any density. Each run of `leaf` points is one.
+pub fn curve_order(points: usize, place: impl Fn(usize) -> [f64; 3] + Sync, leaf: usize) -> Vec<u32> {
+    let mut entries: Vec<_> =
+        (0..points).into_par_iter().with_min_len(4096).map(|point| (place(point), point as u32)).collect();
+    arrange(&mut entries, leaf);
     entries.into_iter().map(|entry| entry.1).collect()
 }
 
-fn arrange(entries: &mut [([f64; 3], u32)], axis: usize, dimensions: usize) {
-    if entries.len() <= 4 {
+fn arrange(entries: &mut [([f64; 3], u32)], leaf: usize) {
+    if entries.len() <= leaf {
         return;
     }
-    let (middle, next) = (entries.len() / 2, (axis + 1) % dimensions);
-    entries.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let (low, high) = entries.split_at_mut(middle);
-    if middle > 4096 {
-        rayon::join(|| arrange(low, next, dimensions), || arrange(high, next, dimensions));
+    let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
+    for (place, _) in entries.iter().step_by(entries.len().div_ceil(16)) {
+        (0..3).for_each(|axis| (low[axis], high[axis]) = (low[axis].min(place[axis]), high[axis].max(place[axis])));
+    }
+    let widest = (1..3).fold(0, |best, axis| if high[axis] - low[axis] > high[best] - low[best] { axis } else { best });
+    let middle = (entries.len() / 2).next_multiple_of(leaf);
+    entries.select_nth_unstable_by(middle, |a, b| a.0[widest].total_cmp(&b.0[widest]));
+    let (first, second) = entries.split_at_mut(middle);
+    if middle > 2048 {
+        rayon::join(|| arrange(first, leaf), || arrange(second, leaf));
     } else {
-        arrange(low, next, dimensions);
-        arrange(high, next, dimensions);
+        arrange(first, leaf);
+        arrange(second, leaf);
     }
 }

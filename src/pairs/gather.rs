@@ -48,7 +48,8 @@ fn copy<'a>(indices: &[u32], from: &[f64], padding: f64, to: &'a mut Lanes) -> &
 #[inline(always)]
 fn indices_up_to<S: Simd>(simd: S, values: &[f64], limit: f64, kept: &mut [u32]) -> usize {
     let lanes = S::u32s::LEN;
-    let (mut index, mut len) = (S::u32s::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15][..lanes]), 0);
+    let (mut index, mut len) =
+        (S::u32s::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15][..lanes]), 0);
     for pair in values.chunks_exact(lanes) {
         let (low, high) = pair.split_at(lanes / 2);
         let keep = S::f64s::from_slice(simd, low).simd_le(limit).narrow(S::f64s::from_slice(simd, high).simd_le(limit));

@@ -16,7 +16,7 @@ pub use gather::{Gathered, share_up_to};
 pub use perplexity::{NEGLIGIBLE, default_perplexity};
 pub use product::Distances;
 use rayon::prelude::*;
-pub use row::{FAR, Needs, Row, drawn_squares};
+pub use row::{FAR, Needs, Row, Viewpoint, drawn_squares};
 pub use schedule::Schedule;
 
 use crate::data::Projection;

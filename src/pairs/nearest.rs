@@ -5,20 +5,17 @@ use super::row::{FAR, Row};
 use crate::simd::*;
 
 /// Deals the squares out among the entries of `minima`, each of which keeps its smallest. With many more groups
-/// than neighbours wanted, the minima are nearly the row's smallest values.
+/// than neighbours wanted, the minima are nearly the row's smallest values. Returns the smallest of all.
 #[inline(always)]
-pub(super) fn group_minima<S: Simd>(simd: S, squares: &[f64], minima: &mut [f64]) {
+pub(super) fn group_minima<S: Simd>(simd: S, squares: &[f64], minima: &mut [f64]) -> f64 {
+    minima.fill(FAR);
     for piece in squares.chunks(minima.len()) {
         for_lanes!(simd: S::f64s, square in piece => least in minima; {
             square.min(S::f64s::from_slice(simd, least)).store_slice(least);
         });
     }
-}
-
-#[inline(always)]
-pub(super) fn smallest<S: Simd>(simd: S, values: &[f64]) -> f64 {
     let mut smallest = splat(simd, FAR);
-    for_lanes!(simd: S::f64s, value in values; { smallest = smallest.min(value); });
+    for_lanes!(simd: S::f64s, least in minima; { smallest = smallest.min(least); });
     smallest.reduce_min()
 }
 
@@ -49,10 +46,13 @@ impl Row {
     pub fn push_ranks(&self, others: &[u32], gathered: &mut Gathered, ranks: &mut Vec<u32>) {
         let key = |point: u32| (self.squares[point as usize].to_bits(), point);
         let first = ranks.len();
-        ranks.extend(others.iter().map(|&other| self.nearest.partition_point(|&point| key(point) < key(other)) as u32 + 1));
+        ranks.extend(
+            others.iter().map(|&other| self.nearest.partition_point(|&point| key(point) < key(other)) as u32 + 1),
+        );
         // The rest are counted, the farthest first. Once most of the row lies beyond them, it is dropped.
         let is_far = |&at: &usize| ranks[first + at] as usize > self.nearest.len();
-        let mut far: Vec<u64> = (0..others.len()).filter(is_far).map(|at| (!key(others[at]).0 >> 16 << 16) | at as u64).collect();
+        let mut far: Vec<u64> =
+            (0..others.len()).filter(is_far).map(|at| (!key(others[at]).0 >> 16 << 16) | at as u64).collect();
         far.sort_unstable();
         let far: Vec<usize> = far.into_iter().map(|entry| usize::from(entry as u16)).collect();
         let mut is_gathered = false;
@@ -61,11 +61,17 @@ impl Row {
             let squares = members.map(|other| self.squares[other as usize]);
             // The keys that sorted them lack their last bits.
             let farthest = squares[0] * (1.0 + 1e-9) + f64::MIN_POSITIVE;
-            if !is_gathered && left > 1 && share_up_to(&self.squares, farthest) < 0.2 { gathered.gather(&self.squares, farthest);
+            if !is_gathered && left > 1 && share_up_to(&self.squares, farthest) < 0.2 {
+                gathered.gather(&self.squares, farthest);
                 is_gathered = true;
             }
-            let place = |other: u32| if is_gathered { gathered.indices().partition_point(|&index| index < other) } else { other as usize };
-            let counts = vectorized!(count_closer(if is_gathered { gathered.values() } else { &self.squares }, members.map(place)));
+            let place = |other: u32| {
+                if is_gathered { gathered.indices().partition_point(|&index| index < other) } else { other as usize }
+            };
+            let counts = vectorized!(count_closer(
+                if is_gathered { gathered.values() } else { &self.squares },
+                members.map(place)
+            ));
             group.iter().zip(counts).for_each(|(&at, closer)| ranks[first + at] = closer as u32 + 1);
         }
     }
@@ -83,7 +89,8 @@ fn count_closer<S: Simd>(simd: S, values: &[f64], places: [usize; TOGETHER]) -> 
     let (mut counts, mut start) = ([S::i64s::splat(simd, 0); TOGETHER], 0);
     // Before its own block a place also counts the values equal to its own, so its limit changes there.
     for end in ends.into_iter().chain([values.len()]) {
-        let limits: [f64; TOGETHER] = std::array::from_fn(|member| if start < splits[member] { owns[member].next_up() } else { owns[member] });
+        let limits: [f64; TOGETHER] =
+            std::array::from_fn(|member| if start < splits[member] { owns[member].next_up() } else { owns[member] });
         for_lanes!(simd: S::f64s, value in values[start..end]; {
             for (count, limit) in counts.iter_mut().zip(limits) {
                 *count = value.simd_lt(limit).select(*count + 1, *count);
@@ -98,4 +105,3 @@ fn count_closer<S: Simd>(simd: S, values: &[f64], places: [usize; TOGETHER]) -> 
     }
     closer
 }
-

@@ -18,7 +18,7 @@ impl Sorter {
     pub fn sort(&mut self, squares: &[f64], own: usize, order: &mut Vec<u32>) {
         let bits: &[u64] = bytemuck::cast_slice(squares);
         vectorized!(write_keys(bits, own, &mut self.keyed));
-self.keyed.remove(own);
+        self.keyed.remove(own);
         self.spare.resize(self.keyed.len(), 0);
 
         let mut starts = [[0u32; DIGITS]; 2];

@@ -50,9 +50,17 @@ pub const NEGLIGIBLE: f64 = 50.0;
 
 /// Solves on the row's group minima, then on its nearest points, then on all that carry weight, each from the last
 /// answer. The largest set so needs only one or two passes, the last of which leaves its `weights`.
-pub(super) fn calibrate(squares: &[f64], minima: &[f64], shift: f64, perplexity: f64, near: &mut Gathered, weights: &mut Weights) -> Affinity {
+pub(super) fn calibrate(
+    squares: &[f64],
+    minima: &[f64],
+    shift: f64,
+    perplexity: f64,
+    near: &mut Gathered,
+    weights: &mut Weights,
+) -> Affinity {
     let Weights { values: weights, carriers, is_sparse } = weights;
-    let (weights, search) = (&mut weights.fit(squares.len())[..], Search { shift, entropy: perplexity.ln(), uncounted: 0.0 });
+    let (weights, search) =
+        (&mut weights.fit(squares.len())[..], Search { shift, entropy: perplexity.ln(), uncounted: 0.0 });
     // Differences this small are rounding error, and must not set a scale.
     let tie = shift * (1.0 + 1e-13);
     let count_up_to = |squares: &[f64], limit: f64| count_up_to(squares, limit) as f64;
@@ -75,7 +83,8 @@ pub(super) fn calibrate(squares: &[f64], minima: &[f64], shift: f64, perplexity:
             beta = Search { uncounted: tied - 1.0, ..search }.solve(squares, beta, 1e-7, weights).beta;
         } else {
             // Even an even spread falls short of the perplexity, so come as close to it as floats allow.
-            beta = 1e-12 / squares.iter().filter(|&&square| square < FAR).fold(1e-200, |most: f64, &square| most.max(square));
+            beta = 1e-12
+                / squares.iter().filter(|&&square| square < FAR).fold(1e-200, |most: f64, &square| most.max(square));
         }
         let [sum, first, ..] = vectorized!(moments(squares, shift, beta, weights));
         return Affinity { beta, shift, sum, mean_exponent: first / sum, reached: false };
@@ -161,4 +170,3 @@ fn moments<S: Simd>(simd: S, squares: &[f64], shift: f64, beta: f64, weights: &m
     });
     [sum.reduce_sum(), -first.reduce_sum(), second.reduce_sum(), -third.reduce_sum()]
 }
-

@@ -13,7 +13,7 @@ const TILE_ROWS: usize = 6;
 /// |x|² + |y|² − 2x·y keeps nine digits while it is at least this part of |x|² + |y|².
 const CANCELLATION: f64 = 1e-6;
 /// Bytes of rows in flight, over all threads.
-const BLOCK_MEMORY: usize = 400 << 20;
+const BLOCK_MEMORY: usize = 300 << 20;
 
 /// The data, laid out for computing rows of squared distances. Making one is free until it is first swept.
 pub struct Distances {
@@ -143,7 +143,9 @@ fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut 
 fn multiply_panel<S: Simd, const ACROSS: usize>(
     simd: S,
     distances: &Distances,
-    panel: usize, next: &[[f64; PADDING]], tile: &Tile,
+    panel: usize,
+    next: &[[f64; PADDING]],
+    tile: &Tile,
     rows: &mut [Lanes],
 ) {
     let lanes = S::f64s::LEN;
@@ -152,8 +154,10 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
         let offset = strip * ACROSS * lanes;
         let mut dots = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];
         let mut next = next.iter();
-for (ours, theirs) in tile.features.iter().zip(features) {
-if strip == 0 { next.next().into_iter().for_each(prefetch); }
+        for (ours, theirs) in tile.features.iter().zip(features) {
+            if strip == 0 {
+                next.next().into_iter().for_each(prefetch);
+            }
             let mut columns = [splat(simd, 0.0); ACROSS];
             for (column, values) in columns.iter_mut().zip(theirs[offset..offset + ACROSS * lanes].chunks_exact(lanes))
             {
@@ -184,7 +188,13 @@ if strip == 0 { next.next().into_iter().for_each(prefetch); }
 
 /// Writes the squared distances, and returns whether cancellation spoiled any.
 #[inline(always)]
-fn finish<S: Simd, const ACROSS: usize>(simd: S, dots: [S::f64s; ACROSS], own_norm: f64, norms: &[f64], squares: &mut [f64]) -> bool {
+fn finish<S: Simd, const ACROSS: usize>(
+    simd: S,
+    dots: [S::f64s; ACROSS],
+    own_norm: f64,
+    norms: &[f64],
+    squares: &mut [f64],
+) -> bool {
     let (lanes, mut margin) = (S::f64s::LEN, splat(simd, 0.0));
     let squares = &mut squares[..ACROSS * lanes];
     for (across, dot) in dots.into_iter().enumerate() {

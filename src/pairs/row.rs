@@ -1,7 +1,7 @@
 //! One point's view of one space.
 
 use super::gather::Gathered;
-use super::nearest::{ group_minima, nearest, smallest};
+use super::nearest::{group_minima, nearest};
 use super::order::Sorter;
 use super::perplexity::{Affinity, Weights, calibrate};
 use crate::simd::*;
@@ -13,7 +13,7 @@ pub const FAR: f64 = f64::MAX;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Needs {
     pub distances: bool,
-    
+    pub inverses: bool,
     pub nearest: usize,
     pub ranks: bool,
     pub perplexity: Option<f64>,
@@ -23,7 +23,8 @@ impl Needs {
     pub fn and(self, other: Self) -> Self {
         Self {
             distances: self.distances || other.distances,
-            
+
+            inverses: self.inverses || other.inverses,
             nearest: self.nearest.max(other.nearest),
             ranks: self.ranks || other.ranks,
             perplexity: self.perplexity.or(other.perplexity),
@@ -41,13 +42,15 @@ pub struct Row {
     pub smallest_square: f64,
     /// 0 at the point itself and in the padding, which therefore drop out of sums.
     pub distances: Lanes,
+    /// [`inverse_root`] of the squares, and empty unless it was asked for.
+    pub inverses: Lanes,
     /// Nearest first. Ties go to the earlier row.
     pub nearest: Vec<u32>,
     /// Every other point, nearest first.
     pub order: Vec<u32>,
     pub affinity: Affinity,
     pub(super) weights: Weights,
-minima: Lanes,
+    minima: Lanes,
     gathered: Gathered,
     sorter: Sorter,
 }
@@ -55,18 +58,14 @@ minima: Lanes,
 impl Row {
     /// Becomes the row of `point` in a layout.
     pub fn draw(&mut self, axes: &[Lanes], point: usize, points: usize, needs: Needs) {
-        self.begin(point, points, needs);
-        self.squares.fit(points);
-        // A piece at a time, so that its minima are taken while it is in the fastest cache.
-        let piece = self.minima.len() * (2048 / self.minima.len()).max(1);
-        for first in (0..self.squares.len()).step_by(piece) {
-            let (end, squares) = ((first + piece).min(self.squares.len()), &mut self.squares[..]);
-            vectorized!(layout_row(axes, point, first, &mut squares[first..end]));
-            squares[point] = FAR;
-            squares[points.min(end)..end].fill(FAR);
-            vectorized!(group_minima(&squares[first..end], &mut self.minima));
-        }
-        self.derive(needs);
+        self.written(point, points, needs, |squares| drawn_squares(axes, point, squares));
+    }
+
+    /// Becomes the row whose squared distances `write` writes, for a kernel that has its own use for them on the way.
+    pub fn written<T>(&mut self, point: usize, points: usize, needs: Needs, write: impl FnOnce(&mut [f64]) -> T) -> T {
+        let result = write(self.squares.fit(points));
+        self.derive(point, points, needs);
+        result
     }
 
     /// Becomes the row with the given squared distances while `visit` runs.
@@ -79,29 +78,32 @@ impl Row {
         visit: impl FnOnce(&Row),
     ) {
         std::mem::swap(&mut self.squares, squares);
-        self.begin(point, points, needs);
-        self.squares[point] = FAR;
-        self.squares[points..].fill(FAR);
-        vectorized!(group_minima(&self.squares, &mut self.minima));
-        self.derive(needs);
+        self.derive(point, points, needs);
         visit(self);
         std::mem::swap(&mut self.squares, squares);
     }
 
-    fn begin(&mut self, point: usize, points: usize, needs: Needs) {
+    fn derive(&mut self, point: usize, points: usize, needs: Needs) {
         (self.point, self.points) = (point, points);
+        self.squares[point] = FAR;
+        self.squares[points..].fill(FAR);
         let wanted = needs.nearest.max(needs.perplexity.map_or(0, |perplexity| perplexity.ceil() as usize));
-        self.minima.fit((8 * wanted).max(128).min(points)).fill(FAR);
-    }
-
-    fn derive(&mut self, needs: Needs) {
-        let (point, points) = (self.point, self.points);
-        self.smallest_square = vectorized!(smallest(&self.minima));
+        self.smallest_square =
+            vectorized!(group_minima(&self.squares, self.minima.fit((8 * wanted).max(128).min(points))));
         if needs.distances {
             vectorized!(roots(&self.squares, self.distances.fit(points)));
         }
+        self.inverses.fit(if needs.inverses { points } else { 0 });
+        vectorized!(inverse_roots(&self.squares, &mut self.inverses));
         if let Some(perplexity) = needs.perplexity {
-            self.affinity = calibrate(&self.squares, &self.minima, self.smallest_square, perplexity, &mut self.gathered, &mut self.weights);
+            self.affinity = calibrate(
+                &self.squares,
+                &self.minima,
+                self.smallest_square,
+                perplexity,
+                &mut self.gathered,
+                &mut self.weights,
+            );
         }
         if needs.ranks {
             self.sorter.sort(&self.squares[..points], point, &mut self.order);
@@ -125,25 +127,44 @@ impl Row {
 
 /// Writes the squared distances from `point` in a layout. The padding is arbitrary.
 pub fn drawn_squares(axes: &[Lanes], point: usize, squares: &mut [f64]) {
-    vectorized!(layout_row(axes, point, 0, squares));
+    #[inline(always)]
+    fn write<S: Simd>(simd: S, from: Viewpoint, squares: &mut [f64]) {
+        for_lanes!(simd: S::f64s, x in from.axes[0], y in from.axes[1], z in from.axes[2] => out in squares; {
+            from.square::<S>([x, y, z]).store_slice(out);
+        });
+    }
+    vectorized!(write(Viewpoint::new(axes, point), squares));
 }
 
-/// Products and sums are not fused, so that mirror-image pairs on a grid tie exactly.
+/// One point of a layout, with the coordinates of all. An absent axis repeats the first one and is not counted.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a> {
+    pub axes: [&'a [f64]; 3],
+    pub own: [f64; 3],
+    pub dimensions: usize,
+}
+
+impl<'a> Viewpoint<'a> {
+    pub fn new(layout: &'a [Lanes], point: usize) -> Self {
+        let axes = [0, 1, 2].map(|axis| &layout.get(axis).unwrap_or(&layout[0])[..]);
+        Self { axes, own: axes.map(|axis| axis[point]), dimensions: layout.len() }
+    }
+
+    /// Products and sums are not fused, so that mirror-image pairs on a grid tie exactly.
+    #[inline(always)]
+    pub fn square<S: Simd>(&self, [x, y, z]: [S::f64s; 3]) -> S::f64s {
+        let (x, y, z) = (x - self.own[0], y - self.own[1], z - self.own[2]);
+        match self.dimensions {
+            1 => x * x,
+            2 => x * x + y * y,
+            _ => x * x + y * y + z * z,
+        }
+    }
+}
+
 #[inline(always)]
-fn layout_row<S: Simd>(simd: S, axes: &[Lanes], point: usize, first: usize, squares: &mut [f64]) {
-    // An absent axis repeats the first one and is then left out of the sum.
-    let [x, y, z] = [0, 1, 2].map(|axis| &axes.get(axis).unwrap_or(&axes[0])[..]);
-    let (own, dimensions) = ([x[point], y[point], z[point]], axes.len());
-    for_lanes!(simd: S::f64s, x in x[first..], y in y[first..], z in z[first..] => out in squares; {
-        let mut square = (x - own[0]) * (x - own[0]);
-        if dimensions > 1 {
-            square += (y - own[1]) * (y - own[1]);
-        }
-        if dimensions > 2 {
-            square += (z - own[2]) * (z - own[2]);
-        }
-        square.store_slice(out);
-    });
+fn inverse_roots<S: Simd>(simd: S, squares: &[f64], inverses: &mut [f64]) {
+    for_lanes!(simd: S::f64s, square in squares => out in inverses; { inverse_root(simd, square).store_slice(out); });
 }
 
 #[inline(always)]

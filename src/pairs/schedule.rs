@@ -25,12 +25,14 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(distances: &Distances, projection: &Projection, progress: &Progress) -> Result<Self> {
         let points = distances.points();
-        let (intruding, stretched) = local_signs(distances, projection);
+        let [mixed, intruding, stretched] = local_signs(distances, projection);
         let signs = [intruding, stretched, landmark_sign(distances, projection, progress)?];
-        // Half of the effort is spread evenly. The rest goes by 1/rank under each sign, so evenly to each decade.
-        let suspects = points / 16;
+        // A third of the effort is spread evenly, and a third by how mixed each place is. The rest goes by 1/rank under
+        // each sign, so evenly to each decade of suspects.
+        let suspects = points / 50;
         let harmonic: f64 = (0..suspects).map(|rank| 1.0 / (rank + 8) as f64).sum();
-        let mut sizes = vec![1.0f32; points];
+        let mean_mixed = mixed.iter().map(|&mixed| f64::from(mixed)).sum::<f64>() / points as f64;
+        let mut sizes: Vec<f32> = mixed.iter().map(|mixed| 1.0 + mixed / (mean_mixed as f32).max(1e-9)).collect();
         for ranking in signs.par_iter().map(|sign| largest(sign, suspects)).collect::<Vec<_>>() {
             for (rank, point) in ranking.into_iter().enumerate() {
                 sizes[point as usize] += (points as f64 / (signs.len() as f64 * harmonic * (rank + 8) as f64)) as f32;
@@ -72,10 +74,11 @@ fn largest(values: &[f32], most: usize) -> Vec<u32> {
     keyed.into_iter().map(|entry| entry as u32).collect()
 }
 
-/// Per point, against the points drawn beside it: how far it is from them in the data, which is large for an
-/// intruder, and drawn over true distance, which is large where tight data is drawn loosely.
-fn local_signs(distances: &Distances, projection: &Projection) -> (Vec<f32>, Vec<f32>) {
-    let order = curve_order(projection);
+/// Per point, from the points drawn beside it: how uneven their true distances are, which is large in a fold; how
+/// far it is from them in the data, large for an intruder; and drawn over true distance, large where tight data is
+/// drawn loosely.
+fn local_signs(distances: &Distances, projection: &Projection) -> [Vec<f32>; 3] {
+    let order = curve_order(projection.points(), |point| projection.place(point), 8);
     let apart = |pair: &[u32]| {
         let (a, b) = (pair[0] as usize, pair[1] as usize);
         (distances.data().squared_distance(a, b).sqrt(), projection.distance(a, b))
@@ -89,7 +92,13 @@ fn local_signs(distances: &Distances, projection: &Projection) -> (Vec<f32>, Vec
         intruding[point as usize] = apart as f32;
         stretched[point as usize] = if apart > 0.0 { (drawn.sqrt() / apart) as f32 } else { 0.0 };
     }
-    (intruding, stretched)
+    let mut mixed = vec![0.0; order.len()];
+    for (points, links) in order.chunks(32).zip(links.chunks(32)) {
+        let squares = || links.iter().map(|link| link.0 * link.0).filter(|&square| square > 0.0);
+        let unevenness = squares().sum::<f64>() / (links.len() as f64 * squares().fold(f64::MAX, f64::min)) - 1.0;
+        points.iter().for_each(|&point| mixed[point as usize] = unevenness.clamp(0.0, 100.0) as f32);
+    }
+    [mixed, intruding, stretched]
 }
 
 /// Per point, how far it is drawn from the landmark that is nearest to it in the data.

@@ -120,8 +120,9 @@ impl Theme {
             (Ramp::Cost, true) => {
                 along(colorous::PLASMA, 0.04, 1.0).mixed(self.neutral, 0.55 * (1.0 - 4.0 * position).max(0.0))
             }
-            (Ramp::Cost, false) => along(colorous::YELLOW_ORANGE_RED, 0.22, 1.0)
-                .mixed(hex(0xD9DCE3), 0.8 * (1.0 - 5.0 * position).max(0.0)),
+            (Ramp::Cost, false) => {
+                along(colorous::YELLOW_ORANGE_RED, 0.22, 1.0).mixed(hex(0xC6CCD8), (1.0 - 7.0 * position).max(0.0))
+            }
             (Ramp::Merit, _) => self.ramp(Ramp::Cost, 1.0 - position),
             (Ramp::Neutral, true) => along(colorous::VIRIDIS, 0.12, 1.0),
             (Ramp::Neutral, false) => along(colorous::VIRIDIS, 0.0, 0.95),

@@ -110,11 +110,11 @@ impl Overlay {
     fn links(&mut self, links: &[[Place; 2]], colour: Rgba, bundled: bool) {
         let links: Vec<[Pixel; 2]> =
             links.iter().map(|link| link.map(|end| self.transform.pixel_from_place(end))).collect();
-        let colour = colour.faded((if bundled { 2.6 } else { 3.6 } / (links.len() as f32).sqrt()).clamp(0.09, 0.8));
+        let colour = colour.faded((if bundled { 2.3 } else { 3.6 } / (links.len() as f32).sqrt()).clamp(0.09, 0.8));
         let apart = |a: Pixel, b: Pixel| (a[0] - b[0]).hypot(a[1] - b[1]);
         for &[from, to] in &links {
             if !bundled {
-                self.line(&[from, to], 0.075, colour);
+                self.line(&[from, to], 0.065, colour);
                 continue;
             }
             let reach = 0.4 * apart(from, to);
@@ -136,12 +136,12 @@ impl Overlay {
                     u * u * u * from[axis] + 3.0 * u * t * (u * first[axis] + t * second[axis]) + t * t * t * to[axis]
                 })
             };
-            self.line(&(0..=14).map(at).collect::<Vec<_>>(), 0.075, colour);
+            self.line(&(0..=14).map(at).collect::<Vec<_>>(), 0.065, colour);
         }
     }
 
     fn rings(&mut self, places: &[Place], colour: Rgba) {
-        let (radius, stroke) = (0.4 * self.em, Stroke { width: 0.12 * self.em, colour });
+        let (radius, stroke) = (0.34 * self.em, Stroke { width: 0.1 * self.em, colour });
         let centres = places
             .iter()
             .map(|&place| self.transform.pixel_from_place(place))
@@ -177,10 +177,10 @@ impl Overlay {
         let (em, theme, anchor) = (self.em, self.theme, self.transform.pixel_from_place(label.anchor));
         let frame = self.transform.rect;
         let is_name = matches!(label.kind, LabelKind::Name(_));
-        let font = if is_name { Font::bold(0.9 * em) } else { Font::regular(0.95 * em) };
+        let font = if is_name { Font::bold(0.85 * em) } else { Font::regular(0.95 * em) };
         let lines = font.wrap(
             &label.text,
-            (if is_name { 12.0 } else { 15.0 } * em).min(0.6 * frame.size()[0]),
+            (if is_name { 14.0 } else { 15.0 } * em).min(0.6 * frame.size()[0]),
             if is_name { 1 } else { 6 },
         );
         let number = if let LabelKind::Callout(number) = label.kind { number } else { None };
@@ -209,8 +209,8 @@ impl Overlay {
         if (edge[0] - anchor[0]).hypot(edge[1] - anchor[1]) > 0.4 * em
             && (label.kind != LabelKind::Note || label.offset.is_none())
         {
-            self.line(&[anchor, edge], 0.08, theme.text.faded(0.85));
-            self.shapes.push(Shape::disc(anchor, 0.14 * em, theme.text));
+            self.line(&[anchor, edge], 0.07, theme.text.faded(if is_name { 0.55 } else { 0.85 }));
+            self.shapes.extend((!is_name).then(|| Shape::disc(anchor, 0.14 * em, theme.text)));
         }
         let stroke = match label.kind {
             LabelKind::Name(colour) => Stroke { width: 0.09 * em, colour },
@@ -234,7 +234,7 @@ impl Overlay {
     /// The best of some spots on rings around the anchor: clear of other labels, then near and over few points.
     fn free_spot(&self, kind: LabelKind, anchor: Pixel, size: [f32; 2], points: &[Pixel]) -> Option<Rect> {
         let (gaps, shyness): (&[f32], f32) = match kind {
-            LabelKind::Name(_) => (&[-1.0, 0.2, 1.2, 2.4], 0.0),
+            LabelKind::Name(_) => (&[-1.0, 0.3, 1.0, 2.0, 3.2, 4.5], 90.0),
             LabelKind::Note => (&[-1.0, 0.5, 2.0, 4.0, 7.0, 11.0], 0.0),
             LabelKind::Callout(_) => (&[1.2, 2.5, 4.0, 6.5, 10.0], 400.0),
         };
@@ -247,17 +247,14 @@ impl Overlay {
         });
         let collision =
             |rect: Rect| self.labels.iter().map(|other| rect.grown(0.12 * self.em).overlap(other.1)).sum::<f32>();
-        if shyness == 0.0 {
-            let free = spots.clone().find(|spot| collision(spot.1) == 0.0);
-            if free.is_some() || kind != LabelKind::Note {
-                return free.map(|spot| spot.1);
-            }
-        }
+        let is_name = matches!(kind, LabelKind::Name(_));
         let cost = |&(gap, rect): &(f32, Rect)| {
             let covered =
                 points.iter().filter(|&&point| rect.contains(point)).count() as f32 / points.len().max(1) as f32;
-            1e3 * collision(rect) + gap + shyness * covered + if rect.contains(anchor) { 20.0 } else { 0.0 }
+            let hides_anchor = matches!(kind, LabelKind::Callout(_)) && rect.contains(anchor);
+            1e3 * collision(rect) + gap + shyness * covered + if hides_anchor { 20.0 } else { 0.0 }
         };
+        let spots = spots.filter(|spot| !is_name || collision(spot.1) == 0.0);
         spots.map(|spot| (cost(&spot), spot.1)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 }

@@ -286,4 +286,4 @@ fn extent_of(projection: &Projection) -> f64 {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

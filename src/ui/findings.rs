@@ -49,7 +49,7 @@ fn card(ui: &mut Ui, cx: &mut Cx, index: usize, finding: &Finding) {
             ui.horizontal(|ui| {
                 let colour = if finding.kind == Kind::Fold { theme.false_neighbour } else { theme.missing };
                 ui.label(strong(format!("{}  {}", index + 1, finding.kind.title())));
-                widgets::bar(ui, 44.0, 2.5 * finding.severity, colour)
+                widgets::bar(ui, 44.0, finding.severity.sqrt(), colour)
                     .on_hover_text(format!("Severity {:.2}", finding.severity));
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| pin(ui, cx, index, finding));
             });

@@ -96,7 +96,7 @@ pub fn screen(ui: &mut Ui, workspace: &Workspace, thumbnails: &mut Thumbnails, r
 
 fn drop_zone(ui: &mut Ui, workspace: &Workspace, requests: &mut Requests) {
     let theme = style::theme_of(ui);
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 136.0), Sense::hover());
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 126.0), Sense::hover());
     ui.painter().rect(rect, 12, theme.panel, (1.0, theme.line), egui::StrokeKind::Inside);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect.shrink(20.0)).layout(Layout::top_down(Align::Center)));
     ui.label(

@@ -13,7 +13,13 @@ pub enum Style {
     DecimalComma,
 }
 
-pub fn is_missing_label(text: &str) -> bool {
+/// The text of an id or label: empty if it is missing, and without the apostrophe that keeps it from being a formula.
+pub fn label_in(cell: &str) -> &str {
+    let text = cell.trim();
+    if is_missing_label(text) { "" } else { text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text) }
+}
+
+fn is_missing_label(text: &str) -> bool {
     ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL"].contains(&text)
 }
 

@@ -137,9 +137,19 @@ fn split(head: &[u8]) -> Result<(u8, Vec<Record>)> {
     if is_table { Ok((delimiter, records)) } else { Ok((UNDELIMITED, sample(head, UNDELIMITED)?)) }
 }
 
+/// The sniffer is shown the first rows, cut short if they are wide, and with decimal commas as points.
 fn sniff(head: &[u8]) -> u8 {
-    let end = memchr::memchr_iter(b'\n', head).nth(30).map_or(head.len(), |at| at + 1);
-    csv_nose::Sniffer::new().sniff_bytes(&head[..end]).map_or(UNDELIMITED, |found| found.dialect.delimiter)
+    let mut shown = Vec::new();
+    for line in head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(30) {
+        let end = line.iter().enumerate().filter(|(_, byte)| b",;\t|".contains(byte)).nth(60).filter(|_| !line.contains(&b'"')).map_or(line.len(), |(at, _)| at);
+        let cells: Vec<&[u8]> = line[..end].split_inclusive(|byte| b";\t| ".contains(byte)).collect();
+        for cell in &cells {
+            let is_decimal = cells.len() > 1 && Style::DecimalComma.number(cell.strip_suffix(b";").or(cell.strip_suffix(b"|")).unwrap_or(cell)).is_some();
+            shown.extend(cell.iter().map(|&byte| if is_decimal && byte == b',' { b'.' } else { byte }));
+        }
+        shown.push(b'\n');
+    }
+    csv_nose::Sniffer::new().sniff_bytes(&shown).map_or(UNDELIMITED, |found| found.dialect.delimiter)
 }
 
 impl Layout {

@@ -10,10 +10,10 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 pub(super) use self::cells::number_in;
-use self::cells::{is_missing_label, read_vector};
+use self::cells::{label_in, read_vector};
 use self::layout::{Layout, Slot, records_in};
 use super::source::{Content, Numbers, Part, damaged};
-use crate::data::{Texts, check_size};
+use crate::data::{MAX_VALUES, Texts, check_size};
 use crate::error::{Error, Result, refuse};
 use crate::progress::Progress;
 use crate::words::{counted, shortened};
@@ -51,9 +51,17 @@ pub fn read(mut file: impl BufRead + Send, progress: &Progress) -> Result<(Vec<P
                 .map_while(|_| blocks.next().transpose())
                 .collect::<Result<Vec<_>>>()
         };
+        let (share_read, is_first) = (progress.fraction(), table.count == 0);
         let (next, parsed) = rayon::join(read_ahead, parse);
         parsed?.into_iter().for_each(|rows| table.append(rows));
         check_size(table.count as u64, layout.numbers as u64)?;
+        if is_first && share_read > 0.0 {
+            // Room for the whole file at once, since growing would copy the table. Room that is never touched is free.
+            table
+                .numbers
+                .try_reserve_exact((1.3 * table.numbers.len() as f64 / share_read).min(MAX_VALUES as f64) as usize)
+                .ok();
+        }
         progress.check()?;
         batch = next?;
     }
@@ -204,7 +212,7 @@ impl Rows {
         self.count += later.count;
     }
 
-    fn into_parts(mut self, layout: &Layout) -> Result<Vec<Part>> {
+    fn into_parts(self, layout: &Layout) -> Result<Vec<Part>> {
         if self.count == 0 {
             refuse!("it has a header and no rows");
         }
@@ -216,9 +224,9 @@ impl Rows {
             detector.feed(text, false);
             detector.feed(b" ", false);
         }
-        let encoding = detector.guess(None, Utf8Detection::Allow);
+        // A few accented names are too little to go on, so the detector is told to expect Western text.
+        let encoding = detector.guess(Some(b"fr"), Utf8Detection::Allow);
 
-        self.numbers.shrink_to_fit();
         let matrix = Array2::from_shape_vec((self.count, layout.numbers), self.numbers).map_err(damaged)?.into_shared();
         let (mut parts, mut first) = (Vec::new(), 0);
         for ((slot, name), cells) in layout.slots.iter().zip(names).zip(self.texts) {
@@ -230,7 +238,7 @@ impl Rows {
                 && matrix.slice(ndarray::s![.., columns.clone()]).iter().all(|value| value.is_nan());
             let part = if *slot == Slot::Text {
                 let mut texts = Texts::default();
-                decoded.for_each(|(_, text)| texts.push(if is_missing_label(text.trim()) { "" } else { text.trim() }));
+                decoded.for_each(|(_, text)| texts.push(label_in(&text)));
                 Part::of_texts(&name, texts)
             } else {
                 let odd_cells = decoded.map(|(row, text)| (row, text.into_owned())).collect();

@@ -147,7 +147,7 @@ impl Picture {
                     style.ends.clone(),
                     samples_of_each.next().map_or(&[], |samples| &samples[0]),
                 );
-                notes.push(how.into());
+                notes.extend((colouring.measure().is_some() || range != fitted).then(|| how.into()));
                 (
                     Paint::Values { values: values[0].clone(), range, ramp: style.ramp, pending },
                     legend(colouring.title(), Key::Scale(scale), notes),

@@ -72,7 +72,7 @@ impl Picture {
                     (top, LabelKind::Callout(None))
                 }
                 Anchor::Finding(finding) => {
-                    mark_finding(finding, places, theme, &mut marks);
+                    mark_finding(finding, places, theme, false, &mut marks);
                     (
                         centre_of(&finding.sides[usize::from(finding.kind == Kind::Fold)], places),
                         LabelKind::Callout(session.callout_number(id)),
@@ -139,13 +139,8 @@ impl Picture {
                 rings(&near.intruding, theme.false_neighbour),
             ]);
         } else if let Some(finding) = attention.finding.and_then(|index| session.findings()?.findings.get(index)) {
-            let is_pinned = session
-                .document
-                .annotations
-                .iter()
-                .any(|own| matches!(&own.anchor, Anchor::Finding(pinned) if is_active && **pinned == *finding));
-            if finding.kind != Kind::Fold && !is_pinned {
-                mark_finding(finding, places, theme, marks);
+            if finding.kind != Kind::Fold {
+                mark_finding(finding, places, theme, true, marks);
             }
         } else if let Some(summary) = results.summary.current().filter(|_| attention.relations && is_active) {
             marks.extend([rings(&summary.elsewhere, theme.missing), rings(&summary.intruders, theme.false_neighbour)]);
@@ -162,7 +157,8 @@ impl Picture {
     }
 }
 
-fn mark_finding(finding: &Finding, places: &Places, theme: &Theme, marks: &mut Vec<Mark>) {
+/// A tear's shores are ringed only while it is being looked at. In a figure its links are enough.
+fn mark_finding(finding: &Finding, places: &Places, theme: &Theme, with_shores: bool, marks: &mut Vec<Mark>) {
     if finding.kind == Kind::Fold {
         let points = finding.sides.iter().flat_map(|layer| thinned(layer, MOST_RINGS));
         return marks.push(Mark::Outline {
@@ -175,7 +171,11 @@ fn mark_finding(finding: &Finding, places: &Places, theme: &Theme, marks: &mut V
         links: links.iter().map(|link| link.map(|end| places.place(end))).collect(),
         colour: theme.text,
     });
-    for (side, points) in finding.sides.iter().enumerate().take(if finding.kind == Kind::Stray { 1 } else { 2 }) {
+    for (side, points) in finding.sides.iter().enumerate().take(if finding.kind == Kind::Stray {
+        1
+    } else {
+        2 * usize::from(with_shores)
+    }) {
         marks.push(Mark::Rings {
             places: thinned(points, 60).map(|&point| places.place(point)).collect(),
             colour: theme.side(side),

@@ -1,0 +1,162 @@
+//! The window's part of the benchmarks: the time of whole frames, short of the graphics card.
+
+use std::time::{Duration, Instant};
+
+use super::*;
+use crate::session::{Action, Attention, Command, Edit, Export, Freshness, Tab};
+
+/// The program's allocator, since these times depend on it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+impl Window {
+    fn command(&mut self, command: Command) {
+        self.harness.state_mut().as_mut().unwrap().workspace.run(command);
+    }
+
+    fn act(&mut self, action: impl Into<Action>) {
+        self.command(Command::Act(action.into()));
+    }
+
+    /// Runs frames until the test holds.
+    fn time_until(&mut self, start: Instant, test: impl Fn(&Self) -> bool) -> Duration {
+        self.harness.step();
+        while !test(self) {
+            std::thread::sleep(Duration::from_millis(2));
+            self.harness.step();
+        }
+        start.elapsed()
+    }
+
+    fn time_of(&mut self, action: impl Into<Action>, test: impl Fn(&Self) -> bool) -> Duration {
+        let start = Instant::now();
+        self.act(action);
+        self.time_until(start, test)
+    }
+
+    /// The median frame, with a change before each.
+    fn frame_time(&mut self, mut change: impl FnMut(&mut Self, f32)) -> Duration {
+        let frame = |step: u8| {
+            let start = Instant::now();
+            change(self, f32::from(step) / 15.0);
+            self.harness.step();
+            start.elapsed()
+        };
+        let mut times: Vec<Duration> = (0..15).map(frame).collect();
+        times.sort();
+        times[7]
+    }
+
+    fn freshness(&self, id: &str) -> Option<Freshness> {
+        let session = self.app().workspace.session.as_ref()?;
+        Some(session.score(session.active(), crate::Measure::known(id))?.freshness)
+    }
+
+    fn is_fresh(&self, id: &str) -> bool {
+        self.freshness(id).is_some_and(|freshness| freshness != Freshness::Stale)
+    }
+}
+
+#[test]
+#[ignore = "a benchmark: see benches/run.sh"]
+fn timings() {
+    let files: Vec<PathBuf> =
+        std::env::split_paths(&std::env::var_os("TEARLINE_TIMED_FILES").unwrap_or_default()).collect();
+    let mut window = Window::launch(&[]);
+    let start = Instant::now();
+    window.command(Command::OpenExample(&crate::load::EXAMPLES[3]));
+    println!("| the digits, fully scored | {:.0?} |", window.time_until(start, |window| !window.is_busy()));
+    for files in files.chunks_exact(3) {
+        let (start, mut window) = (Instant::now(), Window::launch(files));
+        let drawn = window.time_until(start, |window| window.app().workspace.session.is_some());
+        let points = window.session().points();
+        let line =
+            |what: &str, time: Duration| println!("| {points} points: {what} | {:.1} ms |", time.as_secs_f64() * 1e3);
+        line("points drawn", drawn);
+        line("first values", window.time_until(start, |window| window.is_fresh("nerv")));
+        let (plot, name) =
+            (window.rect(&format!("Plot of {}", window.document().active)), window.document().active.clone());
+        line(
+            "a frame of hovering, while scoring",
+            window.frame_time(|window, step| window.harness.hover_at(plot.lerp_inside([step, 0.5]))),
+        );
+        // Only what the window itself costs is timed from here on.
+        if points > 200_000 {
+            window.act(Action::Halt(true))
+        } else {
+            line("all exact", window.time_until(start, |window| !window.is_busy()))
+        }
+        window.settle();
+        let view = window.session().panes()[0].whole;
+        line(
+            "a frame of zooming",
+            window.frame_time(|window, step| {
+                window.act(Action::Look(name.clone(), Some(view.scaled(1.0 - 0.3 * f64::from(step)))))
+            }),
+        );
+        let halted = |window: &mut Window, edit: Edit| {
+            window.act(edit);
+            window.act(Action::Halt(points > 200_000));
+        };
+        line("NeRV λ", window.frame_time(|window, step| halted(window, Edit::NervLambda(step.into()))));
+        line(
+            "colour range",
+            window
+                .frame_time(|window, step| window.act(Edit::Range(RangeChoice::Manual([0.0, 9.0 + f64::from(step)])))),
+        );
+        let colourings = [
+            Colouring::Recall,
+            Colouring::Measure("sammon".into()),
+            Colouring::Label(window.session().labels().unwrap().name().into()),
+        ];
+        line(
+            "colouring",
+            window.frame_time(|window, step| {
+                window.act(Edit::Colour(colourings[(step * 15.0).round() as usize % 3].clone()))
+            }),
+        );
+        let lasso = |window: &mut Window, step: f32| {
+            let around =
+                |corner: u8| [f64::cos, f64::sin].map(|wave| wave(f64::from(corner) / 32.0) * (8.0 + f64::from(step)));
+            window.act(Edit::Select(
+                window.session().panes()[0].pane.dots.places.inside(&(0..200).map(around).collect::<Vec<_>>()),
+                crate::session::Combine::Replace,
+            ));
+        };
+        line("a lasso", window.frame_time(lasso));
+        assert!(!window.press(Modifiers::NONE, Key::D).document().selection.is_empty());
+        let lens = |window: &mut Window, point: u32| {
+            let attention = Attention { lens: Some(point), ..window.session().attention.clone() };
+            window.time_of(Action::Attend(attention), |window| window.session().results.lens.current().is_some())
+        };
+        line("the lens", (1..10).map(|point| lens(&mut window, point)).sum::<Duration>() / 9);
+        window.press(Modifiers::NONE, Key::Escape);
+        for (what, command) in [
+            ("save", Command::Save(window.folder.path().join("work.tearline"))),
+            ("export a PNG", Command::Export(Export::Figure, window.folder.path().join("figure.png"))),
+        ] {
+            let start = Instant::now();
+            window.command(command);
+            line(what, window.time_until(start, |window| !window.app().workspace.is_writing()));
+        }
+        for tab in [Tab::RecallPrecision, Tab::Classes, Tab::WorstPoints, Tab::Shepard, Tab::Matrix, Tab::Retrieval] {
+            let attention = Attention { tab: Some(tab), ..window.session().attention.clone() };
+            line(&format!("the {tab:?} tab"), window.time_of(Action::Attend(attention), |window| !window.is_busy()));
+        }
+        if points <= 200_000 {
+            window.act(Action::Attend(Attention::default()));
+            window.time_of(Edit::Colour(Colouring::Measure("cca".into())), |window| !window.is_busy());
+            line(
+                "CCA radius, recoloured",
+                window.time_of(Action::CcaRadius(Some(2.0)), |window| !window.session().panes()[0].is_stale),
+            );
+            window.settle();
+            line(
+                "perplexity, first values",
+                window.time_of(Edit::Perplexity(Some(50.0)), |window| window.is_fresh("nerv")),
+            );
+            window.act(Edit::Perplexity(None));
+            line("k, first values", window.settle().time_of(Edit::K(Some(40)), |window| window.is_fresh("continuity")));
+        }
+    }
+}

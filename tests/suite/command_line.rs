@@ -1,0 +1,202 @@
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::files::{Folder, ROWS, fixture, table};
+
+struct Done {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+/// A folder with data.csv, map.csv and other.csv in it.
+fn prepared() -> Folder {
+    let folder = Folder::new();
+    folder.file("data.csv", table("id,a,b,c,d,e,label\n", "=c{0},{data},<{class}> & \"co\""));
+    folder.file("map.csv", table("x,y\n", "{xy}"));
+    folder.file("other.csv", table("x,y\n", "{code}.5,{0}.25"));
+    folder
+}
+
+fn run(folder: &Folder, arguments: &str) -> Done {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tearline"));
+    let done = command
+        .args(arguments.split(' '))
+        .current_dir(folder.0.path())
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    Done {
+        code: done.status.code().unwrap(),
+        out: String::from_utf8(done.stdout).unwrap(),
+        err: String::from_utf8(done.stderr).unwrap(),
+    }
+}
+
+fn json(folder: &Folder, arguments: &str) -> Value {
+    let done = run(folder, &format!("{arguments} --json"));
+    serde_json::from_str(&done.out).unwrap_or_else(|_| panic!("{}", done.err))
+}
+
+/// Runs the command and returns the file that it wrote.
+fn written(folder: &Folder, arguments: &str, name: &str) -> Vec<u8> {
+    let done = run(folder, &format!("{arguments} {name}"));
+    assert_eq!(done.code, 0, "{}", done.err);
+    std::fs::read(folder.0.path().join(name)).unwrap()
+}
+
+fn text(folder: &Folder, arguments: &str, name: &str) -> String {
+    String::from_utf8(written(folder, arguments, name)).unwrap()
+}
+
+#[test]
+fn score_reports_totals_that_its_points_make_up() {
+    let folder = prepared();
+    let report = json(&folder, "score data.csv map.csv --cca-lambda 2 --points points.csv");
+    assert_eq!(
+        (&report["points"], &report["dimensions"], &report["parameters"]["cca_lambda"]),
+        (&ROWS.into(), &5.into(), &2.0.into())
+    );
+    let (mut points, measures) =
+        (csv::Reader::from_path(folder.0.path().join("points.csv")).unwrap(), &report["projections"][0]["measures"]);
+    let (header, rows) = (points.headers().unwrap().clone(), points.records().map(Result::unwrap).collect::<Vec<_>>());
+    let sum = |name: &str| {
+        rows.iter()
+            .map(|row| row[header.iter().position(|own| own == name).unwrap()].parse::<f64>().unwrap())
+            .sum::<f64>()
+    };
+    for (column, total) in [
+        (sum("sammon"), &measures["sammon"]["value"]),
+        (sum("cca_fitted"), &measures["cca"]["fitted"]["value"]),
+        (sum("nerv_recall") / ROWS as f64, &measures["nerv"]["recall"]),
+    ] {
+        assert!((column - total.as_f64().unwrap()).abs() < 1e-12);
+    }
+    assert_eq!(&rows[0][0], "'=c0", "an id must not become a formula");
+    assert!(json(&folder, "score data.csv map.csv")["projections"][0]["measures"].get("cca").is_none());
+    assert_eq!(
+        json(&folder, "score data.csv map.csv --measures all --cca-lambda 1")["projections"][0]["measures"]
+            .as_object()
+            .unwrap()
+            .len(),
+        tearline::MEASURES.len()
+    );
+    assert!(
+        json(&folder, "score data.csv map.csv --cca-lambda 1e-9")["projections"][0]["measures"]["cca"]["reason"]
+            .is_string()
+    );
+}
+
+#[test]
+fn several_projections_make_a_scoreboard() {
+    let folder = prepared();
+    let printed = run(&folder, "score data.csv map.csv other.csv").out;
+    assert!(["map", "other", "shuffled", " *"].iter().all(|word| printed.contains(word)), "{printed}");
+    assert!(text(&folder, "score data.csv map.csv other.csv --table", "board.md").contains("**"));
+    assert_eq!(text(&folder, "score data.csv map.csv other.csv --table", "board.csv").lines().count(), 4);
+    assert!(text(&folder, "score data.csv map.csv other.csv --points", "points.csv").starts_with("id,map_sammon,"));
+}
+
+#[test]
+fn a_time_limit_gives_intervals_and_leaves_slow_measures_undefined() {
+    let (folder, (data, layout)) = (Folder::new(), crate::support::blobs(3000, 4, 1));
+    for (name, values) in [("data.csv", data), ("map.csv", layout)] {
+        folder.file(
+            name,
+            values
+                .rows()
+                .into_iter()
+                .map(|row| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",") + "\n")
+                .collect::<String>(),
+        );
+    }
+    let measures = &json(&folder, "score data.csv map.csv --measures nerv,objective --time-limit 1e-9")["projections"]
+        [0]["measures"];
+    let [low, value, high] =
+        [&measures["nerv"]["interval"][0], &measures["nerv"]["value"], &measures["nerv"]["interval"][1]]
+            .map(|number| number.as_f64().unwrap());
+    assert!(low < value && value < high && measures["objective"]["reason"].as_str().unwrap().contains("time limit"));
+}
+
+#[test]
+fn what_the_user_must_mend_exits_with_2_and_overwrites_nothing() {
+    let folder = prepared();
+    let cases = [
+        ("score data.csv map.csv --measures cca", "--cca-lambda"),
+        ("score data.csv map.csv --perplexity -3", "--perplexity"),
+        ("score data.csv map.csv --measures nonsense", "trustworthiness"),
+        ("score data.csv absent.csv", "absent.csv"),
+        ("score data.csv", "no projection"),
+        ("score data.csv map.csv --norm p", "point, pair"),
+        ("score data.csv map.csv --points ./map.csv", "inputs"),
+        ("embed data.csv --method tsne -o data.csv", "inputs"),
+        ("embed data.csv -o new.csv", "--method"),
+        ("plot data.csv map.csv -o figure.jpg", ".png"),
+        ("plot data.csv map.csv -o figure.png --size 90000x10", "20,000"),
+        ("plot data.csv map.csv -o figure.png --color cca", "--cca-lambda"),
+    ];
+    for (arguments, word) in cases {
+        let done = run(&folder, arguments);
+        assert!(done.code == 2 && done.err.contains(word) && done.out.is_empty(), "{arguments}: {}", done.err);
+    }
+    assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 3);
+    assert_eq!(run(&folder, "score data.csv map.csv --points no/such/folder.csv").code, 1);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "gui"))]
+fn with_no_display_the_commands_are_offered() {
+    let done = run(&prepared(), "data.csv");
+    assert!(done.code == 1 && done.err.contains("no display") && done.err.contains("tearline plot"), "{}", done.err);
+}
+
+#[test]
+fn embed_writes_a_layout_that_scores_what_it_claims() {
+    let folder = prepared();
+    let cost = json(&folder, "embed data.csv -o layout.csv --method HSS --alpha 0.8")["cost"].as_f64().unwrap();
+    let scored = json(&folder, "score data.csv layout.csv --measures objective --kernel heavy --alpha 0.8");
+    assert!((scored["projections"][0]["measures"]["objective"]["value"].as_f64().unwrap() - cost).abs() < 1e-9);
+    assert!(json(&folder, "embed data.csv -o pca.csv --method pca")["cost"].is_null());
+    assert!(json(&folder, "embed data.csv -o cca.csv --method cca --init map.csv")["cca_lambda"].is_f64());
+}
+
+#[test]
+fn plot_writes_png_with_its_resolution_and_svg_with_real_text() {
+    let folder = prepared();
+    let png = written(
+        &folder,
+        "plot data.csv map.csv other.csv --size 640x400 --dpi 254 --background transparent -o",
+        "figure.png",
+    );
+    let info = png::Decoder::new(std::io::Cursor::new(&png)).read_info().unwrap().info().clone();
+    assert_eq!((info.width, info.height, info.pixel_dims.unwrap().xppu), (640, 400, 10_000));
+    assert_eq!(image::load_from_memory(&png).unwrap().into_rgba8()[(0, 0)].0[3], 0);
+
+    let svg = text(&folder, "plot data.csv map.csv --color class --title a<b>&\"細胞\" -o", "figure.svg");
+    let tree = resvg::usvg::roxmltree::Document::parse(&svg).unwrap();
+    let texts: Vec<&str> =
+        tree.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect();
+    assert!(texts.contains(&"a<b>&\"細胞\"") && texts.contains(&"<βeta> & \"co\""), "{texts:?}");
+    for chart in ["shepard", "recall-precision", "retrieval", "rnx"] {
+        assert!(
+            text(&folder, &format!("plot data.csv map.csv --chart {chart} -o"), "chart.svg").contains("rotate(-90")
+        );
+    }
+}
+
+#[test]
+fn a_version_1_inspection_still_draws_and_a_newer_or_outdated_one_is_refused() {
+    let (folder, saved) = (Folder::new(), std::fs::read_to_string(fixture("version-1.tearline")).unwrap());
+    folder.file("wide.parquet", std::fs::read(fixture("wide.parquet")).unwrap());
+    folder.file("kept.tearline", &saved);
+    let svg = text(&folder, "plot kept.tearline -o", "figure.svg");
+    assert!(
+        ["a note", "a callout", "a group", "an arrow", "Sammon", "my title"].iter().all(|words| svg.contains(words))
+    );
+    folder.file("newer.tearline", saved.replace("\"version\":1", "\"version\":99"));
+    assert!(run(&folder, "plot newer.tearline -o figure.svg").err.contains("newer Tearline"));
+    folder.file("wide.parquet", table("PC_0,PC_1,PC_2,PC_3,PC_4,UMAP_1,UMAP_2\n", "{xy},{data}"));
+    assert!(run(&folder, "plot kept.tearline -o figure.svg").err.contains("has changed"));
+}
