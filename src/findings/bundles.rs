@@ -48,7 +48,10 @@ pub(super) fn tears(links: &Links, projection: &Projection) -> Vec<Finding> {
 
 /// The strays that are on the shore of none of the `tears`.
 pub(super) fn strays(links: &Links, projection: &Projection, tears: &[Finding]) -> Vec<Finding> {
-    let is_stray = |point: u32| links.is_stray[point as usize] && tears.iter().flat_map(|tear| &tear.sides).all(|shore| shore.binary_search(&point).is_err());
+    let is_stray = |point: u32| {
+        links.is_stray[point as usize]
+            && tears.iter().flat_map(|tear| &tear.sides).all(|shore| shore.binary_search(&point).is_err())
+    };
     let homeward: Vec<[u32; 2]> = links
         .stretched
         .iter()

@@ -75,9 +75,15 @@ pub(super) fn folds(records: &Records, is_stray: &[bool]) -> Vec<Finding> {
         let layers = layers(&points, &foreign, records, &patches);
         let smaller = points.len() - layers.first()?.len();
         // A small region may be a gap in the sampling of solid data. Then its surroundings join its layers up.
-        let around = points.iter().flat_map(|&point| records.neighbours_in(point as usize).drawn).fold(Set::default(), |set, &other| set.with(near[other as usize]));
+        let around = points
+            .iter()
+            .flat_map(|&point| records.neighbours_in(point as usize).drawn)
+            .fold(Set::default(), |set, &other| set.with(near[other as usize]));
+        let around = around.iter().fold(around, |set, patch| set.with(patches.touching[patch]));
         let reached = patches.reachable(patches.of(layers[0][0]), around);
-        if (points.len() as f64) < SMALL_SHARE * records.points as f64 && layers.iter().all(|layer| reached.has(patches.of(layer[0]))) {
+        if (points.len() as f64) < SMALL_SHARE * records.points as f64
+            && layers.iter().all(|layer| reached.has(patches.of(layer[0])))
+        {
             return None;
         }
         // Under even mixing, each point of the smaller layers accounts for about two neighbourhoods' worth.

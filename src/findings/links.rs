@@ -94,14 +94,16 @@ impl Links {
                 let in_radii = |radius: f64| if true_length > 0.0 { true_length / radius } else { 0.0 };
                 let stretch = (length / usual / in_radii(usual_radius[from].max(usual_radius[end])).max(1.0)) as f32;
                 let is_visible = length >= VISIBLE_LENGTH * plot_size;
-                let is_mutual = stretch >= BROKEN_STRETCH && records.neighbours_in(end).in_data.contains(&(from as u32));
+                let is_mutual =
+                    stretch >= BROKEN_STRETCH && records.neighbours_in(end).in_data.contains(&(from as u32));
                 links.extend((stretch >= LEAST_STRETCH).then_some(Link {
                     from: from as u32,
                     to,
                     stretch,
                     rank: rank as u8,
                     gap: in_radii(radii[end]) as f32,
-                    is_visible, is_mutual,
+                    is_visible,
+                    is_mutual,
                 }));
             }
             links

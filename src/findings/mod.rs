@@ -68,12 +68,12 @@ pub(crate) fn pass(points: usize) -> Pass {
 /// From complete records of [`pass`].
 pub(crate) fn read(records: &Records, links: &Links, projection: &Projection) -> Vec<Finding> {
     let by_severity = |a: &Finding, b: &Finding| b.severity.total_cmp(&a.severity);
-let (mut findings, folds) =
+    let (mut findings, folds) =
         rayon::join(|| bundles::tears(links, projection), || folds::folds(records, &links.is_stray));
     findings.sort_by(by_severity);
-let strays = bundles::strays(links, projection, &findings[..findings.len().min(MOST_FINDINGS / 2)]);
-findings.extend(folds);
-    
+    let strays = bundles::strays(links, projection, &findings[..findings.len().min(MOST_FINDINGS / 2)]);
+    findings.extend(folds);
+
     findings.sort_by(by_severity);
     let worst = findings.first().map_or(0.0, |worst| worst.severity);
     findings.retain(|finding| finding.severity >= FAINTEST * worst);

@@ -118,7 +118,7 @@ impl Part {
                 "\"{}\" in row {} of column {} is not a number; correct the cell, or leave the column out",
                 shortened(cell, 40),
                 row + 1,
-                self.name
+                self.name.trim_start_matches("column ")
             ))
         };
         match &self.content {

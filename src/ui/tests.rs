@@ -489,11 +489,11 @@ fn objectives_are_built_computed_and_used_to_repair() {
             && window.click("Export CSV…").write_to("layout.csv").starts_with(b"id,x,y")
     );
     assert!(window.click("Done").click("Relax all").shows("before") && window.document().active == "Sammon repaired");
-    window
-        .click("Done")
-        .press(Modifiers::COMMAND, Key::A)
-        .click("Drag the selection, then relax it")
-        .sweep("Plot of Sammon repaired", [0.4, 0.5], [0.5, 0.5]);
+    window.click("Done").press(Modifiers::COMMAND, Key::A).click("Drag the selection, then relax it").sweep(
+        "Plot of Sammon repaired",
+        [0.4, 0.5],
+        [0.5, 0.5],
+    );
     assert_eq!(
         window.click("Done").click("Add plain PCA").click("Back to the projections").document().computed.len(),
         4

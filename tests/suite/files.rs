@@ -322,7 +322,11 @@ fn bad_files_are_refused_by_name_and_cause() {
         .into_iter()
         .map(|column| column.iter().map(f64::to_string).collect::<Vec<_>>().join(",") + "\n")
         .collect();
-    let texts: [(String, &[&str]); 8] = [
+    let totals: Vec<String> = self::data().columns().into_iter().map(|column| column.sum().to_string()).collect();
+    let texts: [(String, &[&str]); 11] = [
+        (table("id,a,b,c,d,e\n", "p{0},{data}") + "Total," + &totals.join(","), &["totals"]),
+        (data.replacen("\n-1.0,", "\n#DIV/0!,", 1), &["#DIV/0!", "row 2"]),
+        (table("f0,f1,f2,f3,f4,f5,f6\n", "{data},,{0}.5"), &["missing", "f5"]),
         (data.replacen("2.25", "2.2.5", 1), &["2.2.5", "column"]),
         (data.replacen("2.25", "NA", 1), &["missing", "row"]),
         (data.replacen(",2.25", "", 1), &["line", "4 cells"]),

@@ -16,7 +16,18 @@ pub enum Style {
 /// The text of an id or label: empty if it is missing, and without the apostrophe that keeps it from being a formula.
 pub fn label_in(cell: &str) -> &str {
     let text = cell.trim();
-    if is_missing_label(text) { "" } else { text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text) }
+    if is_missing_label(text) {
+        ""
+    } else {
+        text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
+    }
+}
+
+/// A spreadsheet's error values, such as `#REF!`, `#NAME?` and `#N/A`, are cells and not comments.
+pub fn starts_comment(cell: &[u8]) -> bool {
+    let is_error_value =
+        |rest: &[u8]| rest == b"N/A" || (matches!(rest, [b'A'..=b'Z', .., b'!' | b'?']) && !rest.contains(&b' '));
+    cell.strip_prefix(b"#").is_some_and(|rest| !is_error_value(rest))
 }
 
 fn is_missing_label(text: &str) -> bool {

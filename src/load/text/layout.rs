@@ -1,6 +1,6 @@
 //! From the start of a file: where its table begins, what its columns are called and what they hold.
 
-use super::cells::{Style, vector_length};
+use super::cells::{Style, starts_comment, vector_length};
 use crate::data::check_size;
 use crate::error::{Error, Result, refuse};
 use crate::load::names;
@@ -141,10 +141,20 @@ fn split(head: &[u8]) -> Result<(u8, Vec<Record>)> {
 fn sniff(head: &[u8]) -> u8 {
     let mut shown = Vec::new();
     for line in head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(30) {
-        let end = line.iter().enumerate().filter(|(_, byte)| b",;\t|".contains(byte)).nth(60).filter(|_| !line.contains(&b'"')).map_or(line.len(), |(at, _)| at);
+        let end = line
+            .iter()
+            .enumerate()
+            .filter(|(_, byte)| b",;\t|".contains(byte))
+            .nth(60)
+            .filter(|_| !line.contains(&b'"'))
+            .map_or(line.len(), |(at, _)| at);
         let cells: Vec<&[u8]> = line[..end].split_inclusive(|byte| b";\t| ".contains(byte)).collect();
         for cell in &cells {
-            let is_decimal = cells.len() > 1 && Style::DecimalComma.number(cell.strip_suffix(b";").or(cell.strip_suffix(b"|")).unwrap_or(cell)).is_some();
+            let is_decimal = cells.len() > 1
+                && !cell.trim_ascii().ends_with(b",")
+                && Style::DecimalComma
+                    .number(cell.strip_suffix(b";").or(cell.strip_suffix(b"|")).unwrap_or(cell))
+                    .is_some();
             shown.extend(cell.iter().map(|&byte| if is_decimal && byte == b',' { b'.' } else { byte }));
         }
         shown.push(b'\n');
@@ -184,7 +194,7 @@ impl Layout {
             names_numbers(record) || named() || unnamed_index
         };
         let is_comment = |record: &Record| {
-            record.cell(0).starts_with(b"#") && (width > 1 || record.cell(0).starts_with(b"# ") || numeric[0])
+            starts_comment(record.cell(0)) && (width > 1 || record.cell(0).starts_with(b"# ") || numeric[0])
         };
         let is_title = |at: usize| {
             let record = &records[at];
@@ -228,14 +238,21 @@ impl Layout {
                 .and_then(|header: &Vec<Vec<u8>>| header.get(field))
                 .map(|name| String::from_utf8_lossy(name));
             // Ids and labels keep their spelling: 007 is not 7, and long ids do not fit a float.
-            let keeps_spelling = name.is_some_and(|name| {
+            let keeps_spelling = name.as_deref().is_some_and(|name| {
                 if name.is_empty() {
                     field == 0
                 } else {
-                    names::is_id(&name) || (names::class_likeness(&name).is_some() && names::stem(&name).is_none())
+                    names::is_id(name) || (names::class_likeness(name).is_some() && names::stem(name).is_none())
                 }
             });
-            if keeps_spelling { Slot::Text } else { slot_for(body, field) }
+            // An empty PC_3 between PC_2 and PC_4 has lost its values, and is no column of text.
+            let is_emptied =
+                |name: &str| names::stem(name).is_some() && body.iter().all(|row| row.cell(field).is_empty());
+            match name {
+                _ if keeps_spelling => Slot::Text,
+                Some(name) if is_emptied(&name) => Slot::Number,
+                _ => slot_for(body, field),
+            }
         };
         let slots: Vec<Slot> = (0..width).map(slot).collect();
         let number_cells =

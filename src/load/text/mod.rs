@@ -10,7 +10,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 pub(super) use self::cells::number_in;
-use self::cells::{label_in, read_vector};
+use self::cells::{label_in, read_vector, starts_comment};
 use self::layout::{Layout, Slot, records_in};
 use super::source::{Content, Numbers, Part, damaged};
 use crate::data::{MAX_VALUES, Texts, check_size};
@@ -166,9 +166,7 @@ impl Rows {
         let (mut rows, width) = (Self::new(layout), layout.slots.len());
         records_in(&block.bytes, layout.delimiter, |cells, start| {
             let line = || block.line + memchr::memchr_iter(b'\n', &block.bytes[..start]).count();
-            let is_comment = cells[0].starts_with(b"#")
-                && !cells[0].starts_with(b"#N")
-                && (cells.len() != width || layout.slots[0] == Slot::Number);
+            let is_comment = starts_comment(cells[0]) && (cells.len() != width || layout.slots[0] == Slot::Number);
             if is_comment || (width > 1 && cells.iter().all(|cell| cell.is_empty())) {
                 return Ok(true);
             }
@@ -212,9 +210,29 @@ impl Rows {
         self.count += later.count;
     }
 
+    /// Whether the last row is called a total and holds a column's sum. The word alone could be a point's name.
+    fn ends_with_totals(&self, width: usize) -> bool {
+        let is_called_total = |cells: &Cells| {
+            let word =
+                cells.iter().last().filter(|cell| cell.0 + 1 == self.count).map(|cell| cell.1.to_ascii_lowercase());
+            word.is_some_and(|word| ["total", "totals", "grand total", "sum"].iter().any(|own| own.as_bytes() == word))
+        };
+        let is_summed = |column: usize| {
+            let values = || self.numbers[column..].iter().step_by(width);
+            let (sum, last) = (values().take(self.count - 1).sum::<f64>(), values().next_back().unwrap_or(&0.0));
+            (sum - last).abs() < 1e-3 * sum.abs()
+        };
+        self.count > 2
+            && self.texts.iter().any(is_called_total)
+            && 2 * (0..width).filter(|&column| is_summed(column)).count() > width
+    }
+
     fn into_parts(self, layout: &Layout) -> Result<Vec<Part>> {
         if self.count == 0 {
             refuse!("it has a header and no rows");
+        }
+        if self.ends_with_totals(layout.numbers) {
+            refuse!("its last row holds the totals of the others, and is not a point; remove that row");
         }
         let names: Vec<Vec<u8>> = (0..layout.slots.len()).map(|field| layout.name(field)).collect();
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -238,7 +256,7 @@ impl Rows {
                 && matrix.slice(ndarray::s![.., columns.clone()]).iter().all(|value| value.is_nan());
             let part = if *slot == Slot::Text {
                 let mut texts = Texts::default();
-                decoded.for_each(|(_, text)| texts.push(label_in(&text)));
+                decoded.for_each(|(_, text)| texts.push(&label_in(&text).replace('\u{a0}', " ")));
                 Part::of_texts(&name, texts)
             } else {
                 let odd_cells = decoded.map(|(row, text)| (row, text.into_owned())).collect();
