@@ -67,3 +67,7 @@ pub use measure::{
 pub use ndarray;
 pub use objective::{CcaKernel, Cost, Kernel, Norm, Objective, Recipe, Transform};
 pub use progress::Progress;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct ExampleInTheManual;

@@ -313,7 +313,10 @@ impl ObjectiveFlags {
         let mut recipe = match self.method.map_or(Some(base), Method::objective) {
             Some(Objective::Composed(recipe)) => recipe,
             _ if (Self { method: None, ..*self }).are_given() => {
-                return Err(Error::parameter("method", "is pca, sammon or cca, which have no parts to change"));
+                return Err(Error::parameter(
+                    "method",
+                    "must name a method made of parts, such as tsne or nerv, for a part to be changed",
+                ));
             }
             whole => return Ok(whole.unwrap_or(base)),
         };

@@ -85,7 +85,8 @@ impl Run<'_> {
                     break;
                 }
                 // The minimum of the parabola through what is known, within reason.
-                length *= (-0.5 * length * descent / (tried.0 - cost - length * descent)).max(0.1).min(0.5);
+                let minimum = -0.5 * length * descent / (tried.0 - cost - length * descent);
+                length *= if minimum.is_nan() { 0.1 } else { minimum.clamp(0.1, 0.5) };
             }
             let Some((moved, (new_cost, new_gradient))) = accepted else { break };
             let change = &new_gradient - &gradient;

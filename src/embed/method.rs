@@ -17,7 +17,8 @@ pub enum Method {
     Asne,
     /// Symmetric SNE.
     Ssne,
-    /// t-SNE.
+    /// t-SNE: heavy tails on the plot, which keep clusters apart.
+
     #[value(alias = "t-sne")]
     Tsne,
     /// t-SNE, normalised point by point.

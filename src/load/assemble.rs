@@ -326,13 +326,16 @@ impl Import {
                     &input.source.path == path && &part.name == name && used.role != Role::Ignored
                 })
             };
-            let chosen =
-                parts.clone().filter(|entry| entry.2.role == role).take(40).filter(|(input, part, _)| {
-                    role != Role::Ignored || !used_elsewhere(&input.source.path, &part.name)
-                });
+            // Only the first names and the last are printed, and a table can have many thousands.
+            let mut chosen: Vec<_> = parts.clone().filter(|entry| entry.2.role == role).collect();
+            if chosen.len() > 40 {
+                chosen.drain(39..chosen.len() - 1);
+            }
+            chosen.retain(|(input, part, _)| role != Role::Ignored || !used_elsewhere(&input.source.path, &part.name));
             let mut names: Vec<String> = chosen
+                .into_iter()
                 .map(
-                    |(_, part, _)| if names::is_index(&part.name) { "the row index".into() } else { part.name.clone() },
+                    |(_, part, _)| if names::is_index(&part.name) { "the row names".into() } else { part.name.clone() },
                 )
                 .collect();
             names.dedup();

@@ -75,7 +75,7 @@ impl Rect {
             [0, 1].map(|axis| (self.size()[axis] - gap * (counts[axis] - 1.0)) / counts[axis])
         };
         let shorter_side = |columns: &usize| size_in(*columns)[0].min(size_in(*columns)[1]);
-        let columns = (1..=count.max(1)).max_by(|a, b| shorter_side(a).total_cmp(&shorter_side(b))).unwrap_or(1);
+        let columns = (1..=count.max(1)).rev().max_by(|a, b| shorter_side(a).total_cmp(&shorter_side(b))).unwrap_or(1);
         let size = size_in(columns);
         let corner = |cell: usize| {
             [

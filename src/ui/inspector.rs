@@ -44,7 +44,7 @@ fn lens(ui: &mut Ui, cx: &mut Cx, lens: &Lens) {
         return;
     }
     let (most, width) =
-        (lens.probabilities.iter().flat_map(|entry| entry.1).fold(0.0, f64::max), (ui.available_width() - 124.0) / 2.0);
+        (lens.probabilities.iter().flat_map(|entry| entry.1).fold(0.0, f64::max), (ui.available_width() - 136.0) / 2.0);
     egui::Grid::new("probabilities").spacing([6.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
         ["neighbour", "p, in the data", "q, on the plot"].into_iter().for_each(|title| drop(ui.label(weak(title))));
         ui.end_row();
@@ -87,7 +87,7 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
     });
     ui.horizontal(|ui| {
         for (entry, text) in
-            [(Entry::CopyRows, "Copy rows"), (Entry::ExportRows, "Export rows…"), (Entry::Outline, "Outline and name")]
+            [(Entry::CopyRows, "Copy rows"), (Entry::ExportRows, "Export rows…"), (Entry::Outline, "Outline")]
         {
             cx.requests.entries.extend(small_button(ui, text).clicked().then_some(entry));
         }
@@ -106,10 +106,12 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             swatch(ui, colour, true);
-            let line = ui
-                .add(egui::Link::new(format!("{} {rest}", counted(others.len(), noun))))
-                .on_hover_text("Click to select them");
-            (line.clicked() && !others.is_empty()).then(|| cx.act(Edit::Select(others.clone(), Combine::Replace)));
+            let line = format!("{} {rest}", counted(others.len(), noun));
+            if others.is_empty() {
+                ui.label(line);
+            } else if ui.link(line).on_hover_text("Click to select them").clicked() {
+                cx.act(Edit::Select(others.clone(), Combine::Replace));
+            }
         });
         census(ui, cx, classes);
     }
@@ -133,10 +135,13 @@ fn census(ui: &mut Ui, cx: &Cx, classes: &[(usize, usize)]) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = vec2(3.0, 0.0);
         for &(class, points) in classes.iter().take(4) {
-            ui.label(RichText::new("●").small().color(labels.colour(class)));
-            ui.label(
-                RichText::new(format!("{}\u{a0}({}) ", shortened(&labels.classes()[class], 30), count(points))).small(),
-            );
+            // One widget, so that a dot is never left at the end of a line without its name.
+            let name = format!("{} ({}) ", shortened(&labels.classes()[class], 30), count(points));
+            let mut entry = egui::text::LayoutJob::default();
+            for text in [RichText::new("● ").color(labels.colour(class)), RichText::new(name)] {
+                text.small().append_to(&mut entry, ui.style(), egui::FontSelection::Default, egui::Align::Center);
+            }
+            ui.add(Label::new(entry).extend());
         }
         (classes.len() > 4).then(|| ui.label(weak(format!("and {} more", classes.len() - 4))));
     });

@@ -75,7 +75,7 @@ fn switches(ui: &mut Ui, cx: &mut Cx, painted: &Painted) {
     if measure
         .is_some_and(|measure| measure.per_point == PerPoint::Mean && measure.range.iter().all(|end| end.is_finite()))
     {
-        let ranges = [(RangeChoice::Fitted, "Fitted range"), (RangeChoice::Own, "Own range")];
+        let ranges = [(RangeChoice::Fitted, "Range shown"), (RangeChoice::Own, "Full range")];
         widgets::options(ui, &document.range, &ranges).into_iter().for_each(|range| cx.act(Edit::Range(range)));
     } else if document.range != RangeChoice::Fitted && ui.button("Reset range").clicked() {
         cx.act(Edit::Range(RangeChoice::Fitted));

@@ -15,11 +15,13 @@ const ROW: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {
     let (session, active) = (cx.session, cx.session.active());
-    section(ui, &format!("Scores of {}", shortened(active.name(), 40)), |ui| more(ui, cx));
+    // The names of runs differ at their ends, so a long one gets all the room.
+    let name = shortened(active.name(), 40);
+    section(ui, &if name.chars().count() > 10 { name } else { format!("Scores of {name}") }, |ui| more(ui, cx));
     ui.scope(|ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, ROW);
         let help = "UMAP and t-SNE have arbitrary units. Fitted is the cost with the projection scaled to suit the measure, and is the one to compare.";
-        let metric = row(ui, weak(session.dataset.data.described()), |ui, column| drop(ui.label(weak(["fitted", "as given"][column])).on_hover_text(help)));
+        let metric = row(ui, weak(session.dataset.data.described()).color(cx.theme.accent), |ui, column| drop(ui.label(weak(["fitted", "as given"][column])).on_hover_text(help)));
         cx.requests.entries.extend(metric.on_hover_text("How distance in the data is measured. Click to change it.").clicked().then_some(Entry::Roles));
         for measure in session.measures() {
             let (cell, chance) = (session.score(active, measure), session.setting(active).ok().and_then(|setting| measure.chance(setting.points, setting.k)));

@@ -9,7 +9,7 @@ use super::state::Cx;
 use super::widgets::{self, Parameter, rule, section, small_button, weak};
 
 use crate::objective::CcaKernel;
-use crate::session::{Action, Edit, Export, MOST_PANES};
+use crate::session::{Action, Edit, Export, MOST_PANES, Tab};
 use crate::words::{count, counted, shortened};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {
@@ -94,7 +94,13 @@ fn files(ui: &mut Ui, cx: &mut Cx) {
 
 fn projections(ui: &mut Ui, cx: &mut Cx) {
     let (session, document) = (cx.session, &cx.session.document);
-    section(ui, "Projections", |_| {});
+    section(ui, "Projections", |ui| {
+        let help = "Show them side by side, with the scoreboard";
+        if session.projections().nth(1).is_some() && small_button(ui, "Compare").on_hover_text(help).clicked() {
+            session.projections().for_each(|projection| cx.act(Edit::Show(projection.name().into(), true)));
+            (cx.attention.tab, cx.attention.brush) = (Some(Tab::Scoreboard), None);
+        }
+    });
     for projection in session.projections() {
         let (name, was_shown) = (projection.name(), document.shown.iter().any(|shown| shown == projection.name()));
         ui.horizontal(|ui| {

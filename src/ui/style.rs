@@ -87,4 +87,6 @@ fn dress(style: &mut egui::Style, theme: &Theme) {
         (widget.corner_radius, widget.expansion) = (5.into(), 0.0);
     }
     widgets.noninteractive.bg_stroke = line;
+    // Empty tick boxes and slider rails have nothing else to be seen by.
+    widgets.inactive.bg_fill = lifted;
 }

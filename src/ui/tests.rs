@@ -273,7 +273,7 @@ fn colourings_and_the_legend() {
     ));
     assert_eq!(window.click("Reset range").click("Fitted scale").document().range, RangeChoice::Fitted);
     assert_eq!(window.sweep("Histogram", [0.001, 0.5], [1.1, 0.5]).document().selection.len(), 400);
-    assert_eq!(window.click("Continuity ↑").click("Own range").document().range, RangeChoice::Own);
+    assert_eq!(window.click("Continuity ↑").click("Full range").document().range, RangeChoice::Own);
     assert_eq!(
         window.click("Add a second colouring").click("Second colouring").enter("recall").session().panes()[1].colouring,
         Colouring::Recall

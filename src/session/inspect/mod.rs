@@ -25,6 +25,9 @@ use crate::shared::Shared;
 /// Below this the exact CCA is quick enough, and above it the sketch is too large.
 const SKETCHED_POINTS: std::ops::Range<usize> = 12_000..300_000;
 
+/// Points and their values, worst first.
+type Ranking = Vec<(u32, f64)>;
+
 #[derive(Default)]
 pub struct Results {
     found: Derived<found::Input, Found>,
@@ -34,8 +37,7 @@ pub struct Results {
     pub shepard: Derived<shepard::Input, Shepard>,
     pub class_rows: Derived<classes::Input, Vec<ClassRow>>,
     pub matrix: Derived<(Shared<Records>, Shared<crate::data::Labels>), ClassMatrix>,
-    /// The worst points and their values, worst first.
-    pub worst: Derived<(Shared<[f64]>, Better), Vec<(u32, f64)>>,
+    pub worst: Derived<(Shared<[f64]>, Better), Ranking>,
     pub(super) curves: Derived<Shared<Records>, Curves>,
     /// Mean recall and precision as the drawn neighbourhood grows.
     pub(super) retrieval: Derived<Shared<Records>, Vec<Place>>,

@@ -36,6 +36,7 @@ pub struct Painted {
 }
 
 #[derive(Clone, Default)]
+#[expect(clippy::type_complexity, reason = "each key lists what its value depends on, which an alias would hide")]
 pub(super) struct Picture {
     pub panes: Vec<Painted>,
     /// Each point's recall and precision, as dots in the colours of the first pane.

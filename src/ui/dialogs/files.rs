@@ -71,11 +71,14 @@ impl Choice {
     }
 }
 
+/// What the system's dialog returns: nothing if it was cancelled, or if there is none.
+type Picked = Option<Vec<PathBuf>>;
+
 #[derive(Default)]
 pub struct Chooser {
     /// Set once the system turns out to have no dialog.
     pub is_on_its_own: bool,
-    system: Option<(Choice, PathBuf, Job<Option<Vec<PathBuf>>>)>,
+    system: Option<(Choice, PathBuf, Job<Picked>)>,
     own: Option<Prompt>,
     last_folder: Option<PathBuf>,
 }

@@ -1,5 +1,6 @@
 //! Dragging, editing and deleting the labels on a pane.
 
+use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, CursorIcon, Id, Key, Sense, TextEdit, Ui};
 
 use crate::scene::{Pixel, Rect};
@@ -82,6 +83,12 @@ pub fn editor(ui: &Ui, cx: &mut Cx) {
                 ui.label(weak("Enter keeps it. Esc cancels."));
                 if editing.is_new && !ui.is_sizing_pass() {
                     field.request_focus();
+                    // Typing replaces the text that was offered.
+                    let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+                    let end = CCursor::new(editing.annotation.text.chars().count());
+                    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::default(), end)));
+                    state.store(ui.ctx(), field.id);
+
                     editing.is_new = false;
                     return true;
                 }

@@ -140,8 +140,8 @@ pub fn point_feedback(
 ) {
     if let Some(point) = hovered {
         cx.hover(point);
-        // The lens is there to see the neighbours, which a tooltip would cover.
-        if cx.state.tool != Tool::Lens || cx.state.lens_is_pinned {
+        // A tooltip would cover the neighbours that the lens is there to show, or the label being typed.
+        if (cx.state.tool != Tool::Lens || cx.state.lens_is_pinned) && cx.state.editing.is_none() {
             egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), response.id, egui::PopupAnchor::Pointer)
                 .gap(16.0)
                 .show(|ui| details(ui, cx, point));
