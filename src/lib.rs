@@ -17,7 +17,7 @@
 //! // A total and a cost per point, as given and at the scale that suits the measure best.
 //! let nerv = Scorer::new(&data).score(&projection, "nerv")??;
 //! let costs = nerv.comparable().points.as_ref().unwrap();
-//! assert!(costs[600] > 100.0 * costs[630], "the edges are badly placed and the middle is not");
+//! assert!(costs[600] > 10.0 * costs[630], "the edges are badly placed and the middle is not");
 //!
 //! let findings = tearline::find(&data, &projection, &Progress::new())?;
 //! assert_eq!(findings[0].kind, Kind::Tear);

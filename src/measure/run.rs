@@ -215,7 +215,8 @@ impl<'a> Sweep<'a> {
         for (_, scratches) in threads {
             for (tally, scratch) in self.tallies.iter_mut().zip(scratches) {
                 tally.resize(tally.len().max(scratch.tally.len()), 0);
-                tally.iter_mut().zip(scratch.tally).for_each(|(total, count)| *total += count);
+                // The entries are signed changes, stored modulo 2⁶⁴.
+                tally.iter_mut().zip(scratch.tally).for_each(|(total, change)| *total = total.wrapping_add(change));
             }
         }
         self.done.extend(points);

@@ -180,7 +180,11 @@ impl Window {
 
     /// Replaces the text of whatever has the focus, and presses Enter.
     fn enter(&mut self, text: &str) -> &mut Self {
-        self.press(Modifiers::COMMAND, Key::A).harness.event(egui::Event::Text(text.into()));
+        self.press(Modifiers::COMMAND, Key::A).type_in(text)
+    }
+
+    fn type_in(&mut self, text: &str) -> &mut Self {
+        self.harness.event(egui::Event::Text(text.into()));
         self.settle().press(Modifiers::NONE, Key::Enter)
     }
 
@@ -386,6 +390,8 @@ fn projections_are_compared() {
     assert!(window.click("Export Markdown…").write_to("board.md").starts_with(b"| Projection |"));
     assert!(window.click("Export CSV…").write_to("board.csv").starts_with(b"projection,sammon_fitted"));
     assert_eq!(window.click("Show solid").document().shown, ["map"]);
+    assert_eq!(window.click("Compare").document().shown, ["map", "solid"]);
+    window.click("Show solid");
     window.click("More for solid").click("Morph from map to this").click("Pause morph").sweep(
         "Morph",
         [0.1, 0.5],
@@ -507,8 +513,8 @@ fn annotations_are_made_moved_edited_deleted_and_saved() {
     let (spot, point) = (window.within("Plot of map", 0.5, 0.2), window.position_of(5));
     window.click("Annotate").click("Add a note").drag(&[spot]).enter("a note");
     window.press(Modifiers::NONE, Key::A).sweep("Plot of map", [0.2, 0.8], [0.3, 0.6]).enter("an arrow");
-    window.press(Modifiers::NONE, Key::C).drag(&[point]).enter("a callout");
-    window.drag(&[point]).click("Outline and name").enter("a group");
+    window.press(Modifiers::NONE, Key::C).drag(&[point]).type_in("a callout");
+    window.drag(&[point]).click("Outline").enter("a group");
     let texts = |window: &Window| {
         window.document().annotations.iter().map(|annotation| annotation.text.clone()).collect::<Vec<_>>()
     };

@@ -150,6 +150,7 @@ fn dialects_and_encodings_read_alike() {
     for (name, form) in forms {
         let dataset = open_texts(&[form("first,second", "{xy}"), form("a,b,c,d,e", "{data}")], Options::default())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(dataset.projections.len(), 1, "{name}: {:?}", dataset.notes);
         assert_whole(&dataset, None);
     }
 }

@@ -137,7 +137,7 @@ fn split(head: &[u8]) -> Result<(u8, Vec<Record>)> {
     if is_table { Ok((delimiter, records)) } else { Ok((UNDELIMITED, sample(head, UNDELIMITED)?)) }
 }
 
-/// The sniffer is shown the first rows, cut short if they are wide, and with decimal commas as points.
+/// The sniffer is shown the first rows, cut short if they are wide, without padding, and with decimal commas as points.
 fn sniff(head: &[u8]) -> u8 {
     let mut shown = Vec::new();
     for line in head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(30) {
@@ -148,7 +148,8 @@ fn sniff(head: &[u8]) -> u8 {
             .nth(60)
             .filter(|_| !line.contains(&b'"'))
             .map_or(line.len(), |(at, _)| at);
-        let cells: Vec<&[u8]> = line[..end].split_inclusive(|byte| b";\t| ".contains(byte)).collect();
+        let mut cells: Vec<&[u8]> = line[..end].split_inclusive(|byte| b";\t| ".contains(byte)).collect();
+        cells.retain(|&cell| cell != b" ");
         for cell in &cells {
             let is_decimal = cells.len() > 1
                 && !cell.trim_ascii().ends_with(b",")
