@@ -35,6 +35,8 @@ struct Profile {
 
 pub(super) struct Pilot {
     profiles: Vec<Profile>,
+    /// How many rows of the schedule the profiles come from.
+    sampled: usize,
     pub schedule: Option<Arc<Schedule>>,
 }
 
@@ -45,17 +47,37 @@ impl Pilot {
             if points <= ALL_ROWS {
                 return Ok(Self {
                     profiles: profiles(distances, request, &every_point(points), progress)?,
+                    sampled: points,
                     schedule: None,
                 });
             }
             // Each projection has its own sample, so that its score does not depend on its company.
-            let schedule = Schedule::new(distances, &request.projection, progress)?;
-            let rows = (100_000_000 / points).clamp(96, 192);
-            let mut profiles = profiles(distances, request, &schedule.order[..rows], progress)?;
-            profiles.iter_mut().for_each(|profile| profile.weight = schedule.chance(profile.point, rows).recip());
-            Ok(Self { profiles, schedule: Some(Arc::new(schedule)) })
+            let schedule = Some(Arc::new(Schedule::new(distances, &request.projection, progress)?));
+            let mut pilot = Self { profiles: Vec::new(), sampled: 0, schedule };
+            pilot.widen((100_000_000 / points).clamp(96, 192), distances, request, progress)?;
+            Ok(pilot)
         };
         requests.iter().map(pilot).collect()
+    }
+
+    /// The rows that settle the scale of an exact score. They cost little beside the sweep that a wrong scale repeats.
+    pub fn rows_to_settle(points: usize) -> usize {
+        (points / 50).min(4000)
+    }
+
+    /// Samples up to `rows` rows, and returns whether any were new.
+    pub fn widen(
+        &mut self,
+        rows: usize,
+        distances: &Distances,
+        request: &Request,
+        progress: &Progress,
+    ) -> Result<bool> {
+        let Some(schedule) = self.schedule.as_ref().filter(|_| rows > self.sampled) else { return Ok(false) };
+        self.profiles.extend(profiles(distances, request, &schedule.order[self.sampled..rows], progress)?);
+        self.profiles.iter_mut().for_each(|profile| profile.weight = schedule.chance(profile.point, rows).recip());
+        self.sampled = rows;
+        Ok(true)
     }
 
     fn cost(&self, scale: f64) -> f64 {

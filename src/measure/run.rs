@@ -59,6 +59,8 @@ struct Sweep<'a> {
     distances: &'a Distances,
     requests: Vec<&'a Request>,
     scales: Vec<f64>,
+    /// Per NeRV request, its index and the search for its scale.
+    pilots: Vec<(usize, Pilot)>,
     /// The indices of the requests that are still wanted.
     live: Vec<usize>,
     /// The rows done, in the order of `written`.
@@ -76,6 +78,7 @@ impl<'a> Sweep<'a> {
             written: requests.iter().map(|_| Written::default()).collect(),
             requests,
             scales,
+            pilots: Vec::new(),
             done: Vec::new(),
             tallies,
         }
@@ -88,15 +91,16 @@ impl<'a> Sweep<'a> {
             (0..self.requests.len()).filter(|&slot| matches!(self.requests[slot].pass, Pass::Nerv { .. })).collect();
         let pilots =
             Pilot::fly(distances, &nerv.iter().map(|&slot| self.requests[slot]).collect::<Vec<_>>(), progress)?;
-        for (&slot, pilot) in nerv.iter().zip(&pilots) {
+        for (slot, pilot) in nerv.into_iter().zip(pilots) {
             self.scales[slot] = pilot.best_scale()?;
+            self.pilots.push((slot, pilot));
         }
 
         progress.begin("Scoring", points);
         let quick =
             (points as f64).powi(2) * (distances.data().dimensions() + 150 * self.requests.len()) as f64 <= 4e10;
         if points > FIRST_ROWS && (pace.deadline.is_some() || (pace.interim.is_some() && !quick)) {
-            let schedule = match pilots.first().and_then(|pilot| pilot.schedule.clone()) {
+            let schedule = match self.pilots.first().and_then(|(_, pilot)| pilot.schedule.clone()) {
                 Some(schedule) => schedule,
                 None => Arc::new(Schedule::new(distances, &self.requests[0].projection, &progress.quiet())?),
             };
@@ -104,11 +108,12 @@ impl<'a> Sweep<'a> {
                 return Ok(estimates);
             }
         } else {
+            self.settle_scales(progress)?;
             self.extend(&every_point(points), progress)?;
         }
 
         let mut records: Vec<Records> = (0..self.requests.len()).map(|slot| self.records(slot, None)).collect();
-        for (&slot, pilot) in nerv.iter().zip(pilots).filter(|(slot, _)| self.live.contains(slot)) {
+        for (slot, pilot) in self.pilots.into_iter().filter(|(slot, _)| self.live.contains(slot)) {
             if let Some(scale) = pilot.better_scale(distances, self.requests[slot], &records[slot], progress)? {
                 progress.begin("Refitting NeRV's scale", points);
                 let mut again = Self { scales: vec![scale], ..Self::new(distances, vec![self.requests[slot]]) };
@@ -117,6 +122,23 @@ impl<'a> Sweep<'a> {
             }
         }
         Ok(records)
+    }
+
+    /// Replaces the quick scales of the first estimates by the final ones, and does the rows done so far again.
+    fn settle_scales(&mut self, progress: &Progress) -> Result<()> {
+        let (rows, quiet, mut has_moved) = (Pilot::rows_to_settle(self.distances.points()), progress.quiet(), false);
+        for (slot, pilot) in self.pilots.iter_mut().filter(|(slot, _)| self.live.contains(slot)) {
+            if pilot.widen(rows, self.distances, self.requests[*slot], &quiet)? {
+                (self.scales[*slot], has_moved) = (pilot.best_scale()?, true);
+            }
+        }
+        if has_moved {
+            self.written.fill_with(Written::default);
+            self.tallies.fill(Vec::new());
+            let done = std::mem::take(&mut self.done);
+            self.extend(&done, &quiet)?;
+        }
+        Ok(())
     }
 
     /// Visits rows in batches. Returns estimates if the deadline comes first.
@@ -141,6 +163,11 @@ impl<'a> Sweep<'a> {
             let start = Instant::now();
             self.extend(&batch, progress)?;
             sweeping += start.elapsed();
+            // Settling takes about twice as long as the rows so far did.
+            let has_time = pace.deadline.is_none_or(|deadline| Instant::now() + 6 * sweeping < deadline);
+            if self.done.len() >= Pilot::rows_to_settle(points) && has_time {
+                self.settle_scales(progress)?;
+            }
             if self.done.len() == points {
                 return Ok(None);
             }

@@ -399,3 +399,17 @@ proptest! {
         check_ranks(&data, &layout, 1 + (share * (points / 2 - 1) as f64) as usize, &LOCAL);
     }
 }
+
+#[test]
+fn a_sweep_that_beats_its_deadline_has_the_same_fitted_scale_as_one_without() {
+    // Enough points for the first estimates to use a rougher scale than the last.
+    let values = normal(10_000, 3, 1);
+    let projection = Projection::new("side", values.slice(tearline::ndarray::s![.., ..2])).unwrap();
+    let data = Data::new(values).unwrap();
+    let fitted = |scorer: Scorer| {
+        let score = scorer.score(&projection, "nerv").unwrap().unwrap();
+        (score.comparable().value, score.comparable().scale)
+    };
+    let far_off = std::time::Instant::now() + std::time::Duration::from_secs(86_400);
+    assert_eq!(fitted(Scorer::new(&data).deadline(far_off)), fitted(Scorer::new(&data)));
+}
