@@ -46,6 +46,9 @@ pub fn plot(arguments: &PlotArguments) -> Result<()> {
     parameters.cca_lambda.into_iter().for_each(|radius| session.apply(Action::CcaRadius(Some(radius))));
     let named = |name: &Option<String>| name.as_ref().map(|name| Colouring::named(name, &session.dataset)).transpose();
     let (colouring, beside) = (named(&arguments.color)?, named(&arguments.beside)?);
+    if beside.is_some() && session.document.shown.len() > 1 {
+        return Err(Error::parameter("beside", "needs a single projection; name one after the data"));
+    }
     colouring
         .map(Edit::Colour)
         .into_iter()

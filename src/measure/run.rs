@@ -188,7 +188,9 @@ impl<'a> Sweep<'a> {
                 }
                 span = left.mul_f64(0.8);
             }
-            size = (span.div_duration_f64(per_row).min(points as f64) as usize).max(24);
+            // Rows done before the scales settle are done twice, so a batch stops there.
+            let most = Pilot::rows_to_settle(points).checked_sub(self.done.len()).filter(|&left| left > 0);
+            size = (span.div_duration_f64(per_row) as usize).min(most.unwrap_or(points)).max(24);
         }
     }
 

@@ -145,7 +145,8 @@ impl FigureSpec {
 
 impl Session {
     pub fn default_title(&self) -> String {
-        let drawn = if self.document.shown.len() == 1 { format!(": {}", self.active().name()) } else { String::new() };
+        let has_own_name = self.document.shown.len() == 1 && self.active().name() != self.dataset.name;
+        let drawn = if has_own_name { format!(": {}", self.active().name()) } else { String::new() };
         match self.document.figure.subject {
             Subject::Plot => format!("{}{drawn}", self.dataset.name),
             subject @ (Subject::Shepard | Subject::RecallPrecision) => {

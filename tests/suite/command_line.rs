@@ -200,3 +200,16 @@ fn a_version_1_inspection_still_draws_and_a_newer_or_outdated_one_is_refused() {
     folder.file("wide.parquet", table("PC_0,PC_1,PC_2,PC_3,PC_4,UMAP_1,UMAP_2\n", "{xy},{data}"));
     assert!(run(&folder, "plot kept.tearline -o figure.svg").err.contains("has changed"));
 }
+
+#[test]
+fn only_classes_that_gather_somewhere_are_named_on_the_plot() {
+    let folder = Folder::new();
+    let row = |point: usize| {
+        let (x, y) = (point % 30, point / 30);
+        let class = if x < 8 && y < 8 { "corner" } else { ["even", "odd"][(x + y) % 2] };
+        format!("{x},{y},0,{x},{y},{class}\n")
+    };
+    folder.file("grid.csv", "a,b,c,umap_1,umap_2,label\n".to_owned() + &(0..900).map(row).collect::<String>());
+    let svg = text(&folder, "plot grid.csv --color class --without legend -o", "figure.svg");
+    assert!(svg.contains(">corner<") && !svg.contains(">even<") && !svg.contains(">odd<"));
+}

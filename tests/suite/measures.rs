@@ -404,7 +404,7 @@ proptest! {
 fn a_sweep_that_beats_its_deadline_has_the_same_fitted_scale_as_one_without() {
     // Enough points for the first estimates to use a rougher scale than the last.
     let values = normal(10_000, 3, 1);
-    let projection = Projection::new("side", values.slice(tearline::ndarray::s![.., ..2])).unwrap();
+    let projection = Projection::new("side", values.slice(s![.., ..2])).unwrap();
     let data = Data::new(values).unwrap();
     let fitted = |scorer: Scorer| {
         let score = scorer.score(&projection, "nerv").unwrap().unwrap();

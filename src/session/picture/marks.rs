@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Picture;
 use crate::data::{Labels, Projection};
 use crate::findings::{Finding, Kind};
+use crate::pairs::sample_of_points;
 use crate::scene::{Label, LabelKind, Mark, Paint, Place, Places, Theme, hull};
 use crate::session::{Anchor, Annotation, Session};
 use crate::shared::Shared;
@@ -195,6 +196,20 @@ fn centre_of(points: &[u32], places: &Places) -> Place {
         .map_or_else(Place::default, |best| best.1)
 }
 
+/// Whether a class gathers around its centre. The name of one that is spread like the rest would mark nothing.
+fn gathers(members: &[u32], centre: Place, everyone: &[u32], places: &Places) -> bool {
+    let distance = |&point: &u32| {
+        let place = places.place(point);
+        (place[0] - centre[0]).hypot(place[1] - centre[1])
+    };
+    let mut own: Vec<f64> = thinned(members, 200).map(distance).collect();
+    own.sort_by(f64::total_cmp);
+    let Some(&radius) = own.get(own.len() / 3) else { return false };
+    // The disc holds a third of the class, and so about a third of all points if the class is spread evenly.
+    let inside = everyone.iter().filter(|point| distance(point) < radius).count() as f64 / everyone.len() as f64;
+    inside < 0.15 + members.len() as f64 / places.points.len() as f64 / 3.0
+}
+
 /// The largest classes first.
 fn class_centres(places: &Places, labels: &Labels) -> Vec<(usize, Place)> {
     let mut members = vec![Vec::new(); labels.classes().len()];
@@ -202,7 +217,9 @@ fn class_centres(places: &Places, labels: &Labels) -> Vec<(usize, Place)> {
         .for_each(|point| labels.class_of(point).into_iter().for_each(|class| members[class].push(point as u32)));
     let mut classes: Vec<usize> = (0..members.len()).collect();
     classes.sort_by_key(|&class| std::cmp::Reverse(members[class].len()));
-    classes.into_iter().take(MOST_NAMES).map(|class| (class, centre_of(&members[class], places))).collect()
+    let everyone = sample_of_points(labels.points(), 1000);
+    let centres = classes.into_iter().take(MOST_NAMES).map(|class| (class, centre_of(&members[class], places)));
+    centres.filter(|&(class, centre)| gathers(&members[class], centre, &everyone, places)).collect()
 }
 
 impl Session {
