@@ -28,7 +28,10 @@ pub fn plot(arguments: &PlotArguments) -> Result<()> {
             progress,
         ),
     })?;
-    opened.dataset.notes.iter().for_each(note);
+    // A saved inspection's roles were settled when it was made.
+    if !is_saved {
+        opened.dataset.notes.iter().for_each(note);
+    }
     check_not_input(&arguments.output, opened.import.paths().chain(opened.file.as_deref()))?;
     let mut session = Session::new(opened, Arc::new(|| {}));
 

@@ -207,7 +207,8 @@ fn gathers(members: &[u32], centre: Place, everyone: &[u32], places: &Places) ->
     let Some(&radius) = own.get(own.len() / 3) else { return false };
     // The disc holds a third of the class, and so about a third of all points if the class is spread evenly.
     let inside = everyone.iter().filter(|point| distance(point) < radius).count() as f64 / everyone.len() as f64;
-    inside < 0.15 + members.len() as f64 / places.points.len() as f64 / 3.0
+    let share = members.len() as f64 / places.points.len() as f64;
+    inside < share / 3.0 + 0.15 * (1.0 - share)
 }
 
 /// The largest classes first.
