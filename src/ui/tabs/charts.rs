@@ -70,8 +70,8 @@ fn draw(ui: &mut Ui, cx: &Cx, subject: Subject) -> Option<(Chart, Response, Tran
         .show_x(false)
         .show_y(false);
     if !chart.series.is_empty() {
-        let corner =
-            if subject == Subject::Shepard { egui_plot::Corner::LeftTop } else { egui_plot::Corner::LeftBottom };
+        let starts_low = matches!(subject, Subject::Shepard | Subject::Rnx);
+        let corner = if starts_low { egui_plot::Corner::LeftTop } else { egui_plot::Corner::LeftBottom };
         plot = plot.legend(
             egui_plot::Legend::default()
                 .position(corner)

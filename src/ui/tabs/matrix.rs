@@ -14,8 +14,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     let Some((matrix, labels)) = results.current().zip(cx.session.labels()) else { return super::waiting(ui, cx) };
     let (size, theme) = (matrix.classes.len(), cx.theme);
     let kinds = [
-        ("Missing: true neighbours of a row's class that are drawn away, by their class", "missing", theme.missing),
-        ("False: strangers drawn beside a row's class, by their class", "false", theme.false_neighbour),
+        ("Missing: a row's lost neighbours, by their class", "missing", theme.missing),
+        ("False: strangers beside a row, by their class", "false", theme.false_neighbour),
     ];
     ui.columns(2, |columns| {
         for ((ui, shares), (title, kind, colour)) in columns.iter_mut().zip(&matrix.shares).zip(kinds) {
