@@ -117,15 +117,15 @@ fn yield_to_the_window() {
 
 /// Results by the inputs that they came from. Only what is wanted is computed or kept.
 pub struct Derived<K, V> {
+    wanted: Vec<K>,
+    /// The newest is last. Those no longer wanted stay, to be shown, while their successors are computed.
     done: Vec<(K, Result<Arc<V>>)>,
     running: Vec<(K, Job<V>)>,
-    /// The last result, to show as stale while its successor is computed.
-    previous: Option<Arc<V>>,
 }
 
 impl<K, V> Default for Derived<K, V> {
     fn default() -> Self {
-        Self { done: Vec::new(), running: Vec::new(), previous: None }
+        Self { wanted: Vec::new(), done: Vec::new(), running: Vec::new() }
     }
 }
 
@@ -141,33 +141,45 @@ impl<K: PartialEq + Clone + Send + 'static, V: Send + 'static> Derived<K, V> {
         self.running.retain(|(key, job)| {
             let Some(result) = job.poll() else { return keys.contains(key) };
             failure = result.as_ref().err().filter(|error| **error != Error::Cancelled).cloned();
-            let result = result.map(Arc::new);
-            self.previous = result.clone().ok();
-            self.done.push((key.clone(), result));
+            self.done.push((key.clone(), result.map(Arc::new)));
             false
         });
-        self.done.retain(|(key, _)| keys.contains(key));
-        self.previous.take_if(|_| keys.is_empty());
-        for key in keys {
+        for key in keys.iter().cloned() {
             if !self.done.iter().any(|done| done.0 == key) && !self.running.iter().any(|running| running.0 == key) {
                 self.running.push((key.clone(), Job::start(waker, move |worker| work(&key, &worker.progress))));
             }
         }
+        let kept = if self.running.is_empty() { 0 } else { keys.len() };
+        let mut surplus = self.done.iter().filter(|done| !keys.contains(&done.0)).count().saturating_sub(kept);
+        self.done.retain(|(key, _)| {
+            let is_dropped = surplus > 0 && !keys.contains(key);
+            surplus -= usize::from(is_dropped);
+            !is_dropped
+        });
+        self.wanted = keys;
         failure
     }
 
     /// A current result whose inputs pass the test.
     pub fn find(&self, test: impl Fn(&K) -> bool) -> Option<&Arc<V>> {
-        self.done.iter().find(|(key, _)| test(key))?.1.as_ref().ok()
+        self.done.iter().find(|(key, _)| self.wanted.contains(key) && test(key))?.1.as_ref().ok()
     }
 
-    pub fn current(&self) -> Option<&Arc<V>> {
-        self.find(|_| true)
+    /// The same, or else an earlier result whose inputs pass it. Those inputs come with it.
+    pub fn recent(&self, test: impl Fn(&K) -> bool) -> Option<(&K, &Arc<V>)> {
+        let (key, result) =
+            self.done.iter().filter(|done| test(&done.0)).max_by_key(|done| self.wanted.contains(&done.0))?;
+        Some((key, result.as_ref().ok()?))
     }
 
     /// The current result, or else the one before it.
     pub fn latest(&self) -> Option<&Arc<V>> {
-        self.current().or(self.previous.as_ref())
+        Some(self.recent(|_| true)?.1)
+    }
+
+    /// The inputs of the results that are on their way.
+    pub fn pending(&self) -> impl Iterator<Item = &K> {
+        self.running.iter().map(|(key, _)| key)
     }
 
     pub fn activities(&self) -> impl Iterator<Item = Activity> {

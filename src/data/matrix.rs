@@ -129,6 +129,13 @@ impl Data {
         self.values.row(point).to_slice().expect("the constructor makes rows contiguous")
     }
 
+    /// Asks for the start of a row to be brought into cache. The processor guesses the rest.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, point: usize) {
+        let row = self.row(point);
+        (0..row.len().min(64)).step_by(8).for_each(|feature| prefetch_index::prefetch_index(row, feature));
+    }
+
     /// Computed from the differences, so that it is accurate for any pair.
     pub(crate) fn squared_distance(&self, a: usize, b: usize) -> f64 {
         match self.metric {

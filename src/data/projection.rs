@@ -81,6 +81,10 @@ impl Projection {
         )
     }
 
+    pub(crate) fn fingerprint(&self) -> blake3::Hash {
+        self.fingerprint
+    }
+
     pub(crate) fn lanes(&self) -> &[Lanes] {
         &self.axes
     }

@@ -14,7 +14,8 @@ const SAMMON_STEPS: usize = 400;
 const SHRINKING_ROUNDS: usize = 24;
 const SETTLING_ROUNDS: usize = 8;
 const STEPS_PER_ROUND: usize = 10;
-const DISTANCES: Needs = Needs { distances: true, inverses: false, nearest: 0, ranks: false, perplexity: None };
+const DISTANCES: Needs =
+    Needs { distances: true, inverses: false, nearest: 0, ranks: false, perplexity: None, tied_beta: false };
 
 pub(super) struct Stress<'a> {
     distances: &'a Distances,

@@ -47,7 +47,7 @@ pub(super) fn tears(links: &Links, projection: &Projection) -> Vec<Finding> {
 }
 
 /// The strays that are on the shore of none of the `tears`.
-pub(super) fn strays(links: &Links, projection: &Projection, tears: &[Finding]) -> Vec<Finding> {
+pub(super) fn strays(links: &Links, projection: &Projection, tears: &[&Finding]) -> Vec<Finding> {
     let is_stray = |point: u32| {
         links.is_stray[point as usize]
             && tears.iter().flat_map(|tear| &tear.sides).all(|shore| shore.binary_search(&point).is_err())
@@ -68,7 +68,8 @@ pub(super) fn strays(links: &Links, projection: &Projection, tears: &[Finding]) 
     let finding = |index: usize| {
         let bundle: Vec<[u32; 2]> =
             homeward.iter().copied().filter(|link| group_of[link[0] as usize] == index).collect();
-        let wrong = bundle.iter().map(|&link| links.harm(link, projection)).sum::<f64>() / links.k as f64;
+        let harm = |&link: &[u32; 2]| links.harm(link, projection) * f64::from(links.weights[link[0] as usize]);
+        let wrong = bundle.iter().map(harm).sum::<f64>() / links.k as f64;
         (!bundle.is_empty()).then(|| Finding::new(Kind::Stray, wrong, projection.points(), ends_of(&bundle), bundle))
     };
     (0..=MOST_STRAY_GROUPS).filter_map(finding).collect()

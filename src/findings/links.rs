@@ -5,8 +5,9 @@
 
 use rayon::prelude::*;
 
+use super::usual::{Usual, quantile};
 use crate::data::{Data, Projection};
-use crate::measure::Records;
+use crate::measure::{Neighbours, Records};
 
 /// Links below this stretch are not kept at all.
 pub const LEAST_STRETCH: f32 = 2.0;
@@ -45,10 +46,12 @@ impl Link {
 }
 
 pub struct Links {
-    /// In the order of `from`.
+    /// Those from one point are together.
     pub(super) stretched: Vec<Link>,
     pub(super) k: usize,
     pub(super) is_stray: Vec<bool>,
+    /// Per point: how many points its row stands for.
+    pub(super) weights: Vec<f32>,
     /// Per point: the usual drawn length of the links around it.
     pub(super) usual_length: Vec<f64>,
     /// The diagonal of the plot, without its outermost points.
@@ -56,30 +59,13 @@ pub struct Links {
 }
 
 impl Links {
-    /// From complete records of a neighbours pass.
+    /// From the rows of a neighbours pass that are done. No link is known to be mutual until all are.
     pub fn new(data: &Data, projection: &Projection, records: &Records) -> Self {
-        let points = || (0..records.points).into_par_iter().with_min_len(256).map(|point| records.neighbours_in(point));
         let k = records.neighbours_in(0).in_data.len();
-        // A low quantile, because up to half of the links on a shore cross the tear.
-        let own_length = |lengths: &mut Vec<f64>, row: crate::measure::Neighbours| {
-            lengths.clear();
-            lengths.extend(row.in_data.iter().map(|&other| projection.distance(row.point, other as usize)));
-            quantile(lengths, 0.3)
-        };
-        let own_lengths: Vec<f64> = points().map_init(Vec::new, own_length).collect();
-        let around = |value: &(dyn Fn(usize) -> f64 + Sync)| -> Vec<f64> {
-            let median = |values: &mut Vec<f64>, row: crate::measure::Neighbours| {
-                values.clear();
-                values.extend(row.drawn.iter().map(|&other| value(other as usize)));
-                quantile(values, 0.5)
-            };
-            points().map_init(Vec::new, median).collect()
-        };
-        let radii: Vec<f64> = points().map(|row| row.radius).collect();
-        let (usual_length, usual_radius) = (around(&|point| own_lengths[point]), around(&|point| radii[point]));
+        let Usual { length: usual_length, radius: usual_radius, own_radius: radii } = Usual::new(projection, records);
         let plot_size = plot_size(projection);
 
-        let stretched_from = |row: crate::measure::Neighbours| {
+        let stretched_from = |row: Neighbours| {
             let (from, mut links) = (row.point, Vec::new());
             for (rank, (&to, _)) in
                 row.in_data.iter().zip(row.drawn_ranks).enumerate().filter(|(_, (_, rank))| **rank as usize > k)
@@ -94,8 +80,9 @@ impl Links {
                 let in_radii = |radius: f64| if true_length > 0.0 { true_length / radius } else { 0.0 };
                 let stretch = (length / usual / in_radii(usual_radius[from].max(usual_radius[end])).max(1.0)) as f32;
                 let is_visible = length >= VISIBLE_LENGTH * plot_size;
-                let is_mutual =
-                    stretch >= BROKEN_STRETCH && records.neighbours_in(end).in_data.contains(&(from as u32));
+                let is_mutual = stretch >= BROKEN_STRETCH
+                    && records.is_complete()
+                    && records.neighbours_in(end).in_data.contains(&(from as u32));
                 links.extend((stretch >= LEAST_STRETCH).then_some(Link {
                     from: from as u32,
                     to,
@@ -108,14 +95,17 @@ impl Links {
             }
             links
         };
-        let stretched: Vec<Link> = points().flat_map_iter(stretched_from).collect();
+        let rows = (0..records.slots()).into_par_iter().with_min_len(256).map(|slot| records.neighbours_in(slot));
+        let stretched: Vec<Link> = rows.flat_map_iter(stretched_from).collect();
         let mut is_stray = vec![false; records.points];
         for links in stretched.chunk_by(|a, b| a.from == b.from) {
             let lost = links.iter().filter(|link| link.is_astray()).count();
             is_stray[links[0].from as usize] =
                 lost as f64 >= STRAY_SHARE * k as f64 && links.iter().any(|link| link.gap <= OUTLIER_GAP);
         }
-        Self { stretched, k, is_stray, usual_length, plot_size }
+        let mut weights = vec![0.0; records.points];
+        (0..records.slots()).for_each(|slot| weights[records.point_in(slot)] = records.weight_of(slot) as f32);
+        Self { stretched, k, is_stray, weights, usual_length, plot_size }
     }
 
     /// The stretched links, the most stretched first.
@@ -128,11 +118,6 @@ impl Links {
     pub(super) fn harm(&self, link: [u32; 2], projection: &Projection) -> f64 {
         (projection.distance(link[0] as usize, link[1] as usize) / (0.4 * self.plot_size)).min(1.0)
     }
-}
-
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let place = ((values.len() - 1) as f64 * share).round() as usize;
-    *values.select_nth_unstable_by(place, f64::total_cmp).1
 }
 
 fn plot_size(projection: &Projection) -> f64 {

@@ -5,6 +5,7 @@ mod folds;
 mod links;
 mod patches;
 mod summary;
+mod usual;
 
 use std::sync::Arc;
 
@@ -52,7 +53,8 @@ pub struct Finding {
 pub fn find(data: &Data, projection: &Projection, progress: &Progress) -> Result<Vec<Finding>> {
     check_points(data, projection)?;
     let records = swept(data, projection, progress)?;
-    Ok(read(&records, &Links::new(data, projection, &records), projection))
+    let links = Links::new(data, projection, &records);
+    Ok(listed(tears_and_folds(&records, &links, projection), &links, projection))
 }
 
 pub(crate) fn swept(data: &Data, projection: &Projection, progress: &Progress) -> Result<Records> {
@@ -66,15 +68,17 @@ pub(crate) fn pass(points: usize) -> Pass {
 }
 
 /// From complete records of [`pass`].
-pub(crate) fn read(records: &Records, links: &Links, projection: &Projection) -> Vec<Finding> {
-    let by_severity = |a: &Finding, b: &Finding| b.severity.total_cmp(&a.severity);
-    let (mut findings, folds) =
-        rayon::join(|| bundles::tears(links, projection), || folds::folds(records, &links.is_stray));
-    findings.sort_by(by_severity);
-    let strays = bundles::strays(links, projection, &findings[..findings.len().min(MOST_FINDINGS / 2)]);
-    findings.extend(folds);
+pub(crate) fn tears_and_folds(records: &Records, links: &Links, projection: &Projection) -> Vec<Finding> {
+    let (tears, folds) = rayon::join(|| bundles::tears(links, projection), || folds::folds(records, &links.is_stray));
+    [tears, folds].concat()
+}
 
+/// The tears and folds that are worth a look, with the strays among the `links`. The worst is first.
+pub(crate) fn listed(mut findings: Vec<Finding>, links: &Links, projection: &Projection) -> Vec<Finding> {
+    let by_severity = |a: &Finding, b: &Finding| b.severity.total_cmp(&a.severity);
     findings.sort_by(by_severity);
+    let tears: Vec<&Finding> = findings.iter().filter(|own| own.kind == Kind::Tear).take(MOST_FINDINGS / 2).collect();
+    let strays = bundles::strays(links, projection, &tears);
     let worst = findings.first().map_or(0.0, |worst| worst.severity);
     findings.retain(|finding| finding.severity >= FAINTEST * worst);
     findings.truncate(MOST_FINDINGS - strays.len());
@@ -97,5 +101,24 @@ impl Finding {
     pub(crate) fn renumbered(&self, number: impl Fn(u32) -> u32) -> Self {
         let sides = self.sides.iter().map(|side| side.iter().map(|&point| number(point)).collect()).collect();
         Self { sides, links: self.links.iter().map(|link| link.map(&number)).collect(), ..*self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::measure::tests::{all_rows, clusters, first_rows};
+
+    #[test]
+    fn the_first_rows_already_show_the_strays() {
+        let (distances, projection) = clusters(6000, 199, -3.0);
+        let (all, _) = all_rows(&distances, &projection, "continuity");
+        let some = first_rows(&all, &distances.schedule(&projection, &Progress::new()).unwrap(), 400);
+        let [exact, early] = [all, some].map(|records| {
+            let strays = listed(Vec::new(), &Links::new(distances.data(), &projection, &records), &projection);
+            strays.iter().flat_map(|finding| finding.sides[0].clone()).collect::<Vec<u32>>()
+        });
+        assert!(exact.len() >= 25 && early.iter().all(|point| point % 199 == 1), "{exact:?} {early:?}");
+        assert!(10 * early.len() >= 8 * exact.len(), "{} of {}", early.len(), exact.len());
     }
 }

@@ -6,7 +6,7 @@ use super::records::{Records, Sums};
 use super::score::{Outcome, Reading, Undefined};
 use crate::data::{Labels, Projection};
 use crate::error::Result;
-use crate::pairs::{Needs, Row, in_parallel};
+use crate::pairs::{Needs, Row, in_parallel, map_drawn_neighbours};
 use crate::progress::Progress;
 use crate::simd::Lanes;
 
@@ -17,39 +17,40 @@ fn labelled(labels: &Labels) -> Vec<(usize, usize)> {
     (0..labels.points()).filter_map(|point| Some((point, labels.class_of(point)?))).collect()
 }
 
-/// Calls `values` with each member's row in the layout of the members alone.
-fn over_members<const COLUMNS: usize>(
-    projection: &Projection,
-    members: &[(usize, usize)],
-    needs: Needs,
-    progress: &Progress,
-    values: impl Fn(&Row) -> [f64; COLUMNS] + Sync,
-) -> Result<Records> {
-    let of_members = |axis: &Lanes| Lanes::padded(members.iter().map(|member| axis[member.0]), 0.0);
-    let axes: Vec<Lanes> = projection.lanes().iter().map(of_members).collect();
-    progress.begin("Comparing classes", members.len());
-    let visit = |row: &mut Row, member: usize| {
-        row.draw(&axes, member, members.len(), needs);
-        progress.advance(1).map(|()| values(row))
-    };
-    let mut columns = vec![vec![f64::NAN; projection.points()]; COLUMNS];
-    for (member, values) in members.iter().zip(in_parallel(members.len(), Row::default, visit)?.0) {
-        columns.iter_mut().zip(values).for_each(|(column, value)| column[member.0] = value);
-    }
-    Ok(Records::of_columns(projection.points(), columns, Vec::new()))
+/// The layout of some members alone.
+fn layout_of(projection: &Projection, members: &[(usize, usize)]) -> Vec<Lanes> {
+    projection.lanes().iter().map(|axis| Lanes::padded(members.iter().map(|member| axis[member.0]), 0.0)).collect()
 }
 
-pub(super) fn silhouettes(projection: &Projection, labels: &Labels, progress: &Progress) -> Result<Records> {
-    let mut members = labelled(labels);
-    if labels.classes().len() < 2 || labels.classes().len() == members.len() {
-        return Ok(Records::undefined("it needs at least 2 classes, and a class with 2 points"));
+pub(super) struct Silhouettes<'a> {
+    labels: &'a Labels,
+    /// In class order, so that each class's distances are one stretch of a row.
+    members: Vec<(usize, usize)>,
+    layout: Vec<Lanes>,
+}
+
+impl<'a> Silhouettes<'a> {
+    pub fn new(projection: &Projection, labels: &'a Labels) -> Result<Self, &'static str> {
+        let mut members = labelled(labels);
+        if labels.classes().len() < 2 || labels.classes().len() == members.len() {
+            return Err("it needs at least 2 classes, and a class with 2 points");
+        }
+        members.sort_by_key(|member| member.1);
+        Ok(Self { labels, layout: layout_of(projection, &members), members })
     }
-    // In class order, each class's distances are one stretch of the row.
-    members.sort_by_key(|member| member.1);
-    over_members(projection, &members, Needs { distances: true, ..Needs::default() }, progress, |row| {
-        let own = members[row.point].1;
+
+    pub fn of(&self, points: &[u32], progress: &Progress) -> Result<Vec<f64>> {
+        let visit =
+            |row: &mut Row, task: usize| progress.advance(1).map(|()| self.of_point(points[task] as usize, row));
+        Ok(in_parallel(points.len(), Row::default, visit)?.0)
+    }
+
+    fn of_point(&self, point: usize, row: &mut Row) -> f64 {
+        let Some(own) = self.labels.class_of(point) else { return f64::NAN };
+        let member = self.members.partition_point(|&(other, class)| (class, other) < (own, point));
+        row.draw(&self.layout, member, self.members.len(), Needs { distances: true, ..Needs::default() });
         let (mut within, mut nearest_other, mut rest) = (f64::NAN, f64::INFINITY, &row.distances[..]);
-        for (class, &size) in labels.counts().iter().enumerate() {
+        for (class, &size) in self.labels.counts().iter().enumerate() {
             let sum = ndarray::aview1(rest.split_off(..size).unwrap_or_default()).sum();
             if class == own {
                 within = sum / (size - 1) as f64
@@ -58,8 +59,8 @@ pub(super) fn silhouettes(projection: &Projection, labels: &Labels, progress: &P
             }
         }
         // As in scikit-learn, a class of one scores 0.
-        [Some((nearest_other - within) / nearest_other.max(within)).filter(|value| !value.is_nan()).unwrap_or(0.0)]
-    })
+        Some((nearest_other - within) / nearest_other.max(within)).filter(|value| !value.is_nan()).unwrap_or(0.0)
+    }
 }
 
 pub(super) fn votes(projection: &Projection, labels: &Labels, k: usize, progress: &Progress) -> Result<Records> {
@@ -67,13 +68,20 @@ pub(super) fn votes(projection: &Projection, labels: &Labels, k: usize, progress
     if members.len() <= k {
         return Ok(Records::undefined("it needs more labelled points than k"));
     }
-    over_members(projection, &members, Needs { nearest: k, ..Needs::default() }, progress, |row| {
-        let mut classes: Vec<usize> = row.nearest.iter().map(|&member| members[member as usize].1).collect();
+    progress.begin("Comparing classes", members.len());
+    let vote = |member: u32, nearest: &[u32]| {
+        let mut classes: Vec<usize> = nearest.iter().map(|&member| members[member as usize].1).collect();
         classes.sort_unstable();
-        let own = classes.iter().filter(|&&class| class == members[row.point].1).count();
+        let own = classes.iter().filter(|&&class| class == members[member as usize].1).count();
         let outvoted = classes.chunk_by(|a, b| a == b).any(|voters| voters.len() > own);
         [own as f64 / k as f64, f64::from(u8::from(outvoted))]
-    })
+    };
+    let votes = map_drawn_neighbours(&layout_of(projection, &members), members.len(), k, progress, vote)?;
+    let mut columns = vec![vec![f64::NAN; projection.points()]; 2];
+    for (member, values) in members.iter().zip(votes) {
+        columns.iter_mut().zip(values).for_each(|(column, value)| column[member.0] = value);
+    }
+    Ok(Records::of_columns(projection.points(), columns, Vec::new()))
 }
 
 /// The column says whether each point is nearest its own centroid. The figures are Calinski–Harabasz and Davies–Bouldin.

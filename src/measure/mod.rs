@@ -7,26 +7,32 @@ mod nerv;
 mod nerv_scale;
 mod objective;
 mod order;
+mod pace;
 mod parameters;
 mod pass;
 mod records;
-mod run;
+
+mod sample;
 mod score;
 mod sketch;
 mod stress;
+mod sweep;
 mod table;
+mod weighted;
 
 use std::time::Instant;
 
 pub use neighbours::Neighbours;
 pub use order::Curves;
+pub use pace::Pace;
 pub use parameters::{Parameters, Setting, default_k};
 pub use pass::{Pass, Request};
-pub use records::Records;
-pub use run::{Pace, compute};
+pub use records::{Records, Tally};
 pub use score::{Outcome, Part, Reading, Score, Undefined};
 pub use sketch::PairSketch;
+pub use sweep::compute;
 pub use table::{Better, MEASURES, Measure, PerPoint, Question};
+pub use weighted::Weighted;
 
 use crate::data::{Data, Labels, Projection};
 use crate::error::{Result, refuse};
@@ -100,7 +106,7 @@ impl<'a> Scorer<'a> {
 
     /// Trustworthiness, continuity and R_NX at every neighbourhood size.
     pub fn curves(&self, projection: &Projection) -> Result<Curves> {
-        Ok(Curves::read(&self.deadline(None).run(&[projection], &[&Pass::Order])?[0]))
+        Ok(Curves::read(self.deadline(None).run(&[projection], &[&Pass::Order])?[0].tally()))
     }
 
     fn run(&self, projections: &[&Projection], passes: &[&Pass]) -> Result<Vec<Records>> {
@@ -128,4 +134,4 @@ pub fn check_points(data: &Data, projection: &Projection) -> Result<()> {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

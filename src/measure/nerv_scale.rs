@@ -37,7 +37,7 @@ pub(super) struct Pilot {
     profiles: Vec<Profile>,
     /// How many rows of the schedule the profiles come from.
     sampled: usize,
-    pub schedule: Option<Arc<Schedule>>,
+    schedule: Option<Arc<Schedule>>,
 }
 
 impl Pilot {
@@ -52,9 +52,9 @@ impl Pilot {
                 });
             }
             // Each projection has its own sample, so that its score does not depend on its company.
-            let schedule = Some(Arc::new(Schedule::new(distances, &request.projection, progress)?));
+            let schedule = Some(distances.schedule(&request.projection, progress)?);
             let mut pilot = Self { profiles: Vec::new(), sampled: 0, schedule };
-            pilot.widen((100_000_000 / points).clamp(96, 192), distances, request, progress)?;
+            pilot.widen((50_000_000 / points).clamp(72, 192), distances, request, progress)?;
             Ok(pilot)
         };
         requests.iter().map(pilot).collect()

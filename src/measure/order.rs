@@ -2,7 +2,7 @@
 
 use super::neighbours::{above_chance, worst_excess};
 use super::pass::Scratch;
-use super::records::{Records, Sums};
+use super::records::{Sums, Tally};
 use super::score::{Outcome, Undefined};
 use crate::pairs::Row;
 use crate::simd::*;
@@ -17,6 +17,8 @@ pub struct Curves {
     pub continuity: Vec<f64>,
     /// Up to k = N − 2.
     pub rnx: Vec<f64>,
+    /// The number of rows behind them, if those are not all.
+    pub(crate) sampled: Option<usize>,
 }
 
 /// Writes the data rank of each drawn rank, both from 0.
@@ -131,11 +133,12 @@ pub(super) fn read(sums: &Sums) -> Outcome {
 }
 
 impl Curves {
-    /// From the complete records of an order pass.
-    pub(crate) fn read(records: &Records) -> Self {
-        let (points, others) = (records.points as f64, records.points - 1);
+    /// From the tally of an order pass.
+    pub(crate) fn read(tally: &Tally) -> Self {
+        let (others, rows) = (tally.counts.len() / 3, tally.rows as f64);
+        let points = others as f64 + 1.0;
         let running = |list: usize| {
-            records.tally[list * others..][..others].iter().scan(0u64, |sum, change| {
+            tally.counts[list * others..][..others].iter().scan(0u64, |sum, change| {
                 *sum = sum.wrapping_add(*change);
                 Some(*sum as f64)
             })
@@ -143,11 +146,16 @@ impl Curves {
         let sized = || running(0).zip(1..).map(|(kept, k)| (kept, f64::from(k)));
         let unbroken = |list: usize| {
             let value = |((kept, k), ranks): ((f64, f64), f64)| {
-                1.0 - (ranks - k * (k * points - kept)) / (points * worst_excess(points, k))
+                1.0 - (ranks - k * (k * rows - kept)) / (rows * worst_excess(points, k))
             };
-            sized().zip(running(list)).map(value).take(records.points / 2).filter(|value| value.is_finite()).collect()
+            sized().zip(running(list)).map(value).take(others.div_ceil(2)).filter(|value| value.is_finite()).collect()
         };
-        let rnx = sized().map(|(kept, k)| above_chance(kept / (k * points), points, k)).take(others - 1).collect();
-        Self { trustworthiness: unbroken(1), continuity: unbroken(2), rnx }
+        let rnx = sized().map(|(kept, k)| above_chance(kept / (k * rows), points, k)).take(others - 1).collect();
+        Self {
+            trustworthiness: unbroken(1),
+            continuity: unbroken(2),
+            rnx,
+            sampled: (tally.rows <= others).then_some(tally.rows),
+        }
     }
 }

@@ -114,7 +114,7 @@ impl Pass {
         }
     }
 
-    /// Runs a pass that needs no rows of the data, or needs them more than once.
+    /// Runs a pass that has no result until it is done with every point.
     pub(super) fn run_alone(
         &self,
         distances: &Distances,
@@ -123,11 +123,11 @@ impl Pass {
     ) -> Result<Records> {
         match self {
             Self::Monotone => monotone::records(distances.data(), projection, progress),
-            Self::Silhouette(labels) => classes::silhouettes(projection, labels, progress),
+
             Self::Votes(labels, k) => classes::votes(projection, labels, *k, progress),
             Self::Centroids(labels) => classes::centroids(projection, labels, progress),
             Self::Objective(composed) => objective::records(distances, projection, composed, progress),
-            swept => unreachable!("{swept:?} is part of the sweep"),
+            swept => unreachable!("{swept:?} goes row by row"),
         }
     }
 }

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::parameters::Setting;
+use super::sample::{Sample, interval};
 use super::score::{Outcome, Reading, Score, Undefined};
 
-/// The rows done so far, when they are not all.
-#[derive(Debug)]
-pub struct Sample {
-    /// The point in each slot of the records.
-    pub points: Vec<u32>,
-    /// The chance that each had of being done by now.
-    pub chances: Vec<f64>,
+/// Counts that are summed over some rows, each of which had the same chance to be among them.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub(super) counts: Vec<u64>,
+    pub(super) rows: usize,
 }
 
 #[derive(Debug, Default)]
@@ -22,8 +21,7 @@ pub struct Records {
     pub(super) columns: Vec<Arc<[f64]>>,
     /// The same number of indices for each slot.
     pub(super) indices: Vec<u32>,
-    /// Counts that are summed over the rows.
-    pub(super) tally: Vec<u64>,
+    pub(super) tally: Arc<Tally>,
     /// Figures of the pass as a whole, such as a fitted scale.
     pub(super) figures: Vec<f64>,
     pub(super) sample: Option<Arc<Sample>>,
@@ -48,13 +46,17 @@ impl Records {
         self.sample.is_none()
     }
 
+    pub fn tally(&self) -> &Arc<Tally> {
+        &self.tally
+    }
+
     pub fn point_in(&self, slot: usize) -> usize {
         self.sample.as_ref().map_or(slot, |sample| sample.points[slot] as usize)
     }
 
     /// How many points the row in a slot stands for.
     pub fn weight_of(&self, slot: usize) -> f64 {
-        self.sample.as_ref().map_or(1.0, |sample| sample.chances[slot].recip())
+        self.sample.as_ref().map_or(1.0, |sample| sample.weights[slot])
     }
 
     /// Reads a measure out. From a sample it estimates the totals, with intervals, and spreads the rows back out.
@@ -65,25 +67,13 @@ impl Records {
         let Some(sample) = &self.sample else {
             return read(&Sums { records: self, setting, weights: None, known: None });
         };
-        let weighted = |weights: Vec<f64>, known: Option<Arc<[f64]>>| {
-            let factor = self.points as f64 / weights.iter().sum::<f64>();
-            read(&Sums {
-                records: self,
-                setting,
-                weights: Some(weights.into_iter().map(|weight| weight * factor).collect()),
-                known,
-            })
-        };
-        let mut score = weighted(sample.chances.iter().map(|chance| chance.recip()).collect(), None)?;
-        let mut random = fastrand::Rng::with_seed(0xB007);
-        let replicates = (300_000 / sample.points.len()).clamp(24, 200);
-        let replicate = |_| {
-            weighted(resampled(&sample.chances, &mut random), score.given.points.clone())
-                .ok()
-                .map(Score::without_points)
-        };
-        let replicates: Vec<_> = (0..replicates).filter_map(replicate).collect();
+        let weighted = |weights: &[f64], known| read(&Sums { records: self, setting, weights: Some(weights), known });
+        let mut score = weighted(&sample.weights, None)?;
+        let replicate =
+            |weights: Vec<f64>| weighted(&weights, score.given.points.clone()).ok().map(Score::without_points);
+        let replicates: Vec<_> = sample.replicates().filter_map(replicate).collect();
         for (fitted, reading) in [false, true].into_iter().zip(score.readings()) {
+            reading.sample = Some(sample.clone());
             reading.interval = Some(interval(reading.value, replicates.iter().map(|score| score.at(fitted).value)));
             for (index, part) in reading.parts.iter_mut().enumerate() {
                 part.interval = Some(interval(
@@ -103,29 +93,11 @@ impl Records {
     }
 }
 
-/// Weights that vary as they would between samples: a row that was sure to be drawn does not vary at all.
-fn resampled(chances: &[f64], random: &mut fastrand::Rng) -> Vec<f64> {
-    // Mammen's two-point law has mean 0, variance 1 and skewness 1, so replicates keep the costs' skew.
-    let mut wobble = || if random.f64() < 0.723_607 { -0.618_034 } else { 1.618_034 };
-    chances.iter().map(|chance| (1.0 + (1.0 - chance).sqrt() * wobble()) / chance).collect()
-}
-
-/// A normal interval, stretched towards the long tail: a sample that misses the tail also understates the spread.
-fn interval(value: f64, replicates: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
-    let number = replicates.clone().count().max(1) as f64;
-    let mean = replicates.clone().sum::<f64>() / number;
-    let moment = |power| replicates.clone().map(|replicate| (replicate - mean).powi(power)).sum::<f64>() / number;
-    let deviation = moment(2).sqrt();
-    let skew = if deviation > 0.0 { moment(3) / deviation.powi(3) } else { 0.0 };
-    let reach = |towards: f64| (1.96 + 3.0 / number + 1.45 * (skew * towards).max(0.0)) * deviation;
-    [value - reach(-1.0), value + reach(1.0)]
-}
-
 /// Sums over the rows of some records, each row standing for as many points as its weight says.
 pub(super) struct Sums<'a> {
     pub records: &'a Records,
     pub setting: &'a Setting,
-    weights: Option<Vec<f64>>,
+    weights: Option<&'a [f64]>,
     /// The per-point values, where they were already read under other weights.
     pub known: Option<Arc<[f64]>>,
 }
@@ -144,7 +116,7 @@ impl Sums<'_> {
         // Eight running sums, so that the additions need not wait for each other.
         let (mut sums, mut counts) = ([0.0; 8], [0.0; 8]);
         for (block, values) in values.chunks(8).enumerate() {
-            let weights = self.weights.as_ref().map_or(&[1.0; 8][..], |weights| &weights[8 * block..]);
+            let weights = self.weights.map_or(&[1.0; 8][..], |weights| &weights[8 * block..]);
             for (((sum, count), value), weight) in sums.iter_mut().zip(&mut counts).zip(values).zip(weights) {
                 (*sum, *count) = if value.is_nan() { (*sum, *count) } else { (*sum + value * weight, *count + weight) };
             }

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use super::sample::Sample;
+
 /// A score, or the reason that the measure has none on this input.
 pub type Outcome = Result<Score, Undefined>;
 
@@ -67,6 +69,8 @@ pub struct Reading {
     pub points: Option<Arc<[f64]>>,
     /// Further figures, such as NeRV's `recall`, `precision`, `sigma` and `left_out`, and CCA's `raw`.
     pub parts: Vec<Part>,
+    /// The rows behind an estimate.
+    pub(super) sample: Option<Arc<Sample>>,
 }
 
 /// A named figure beside a total.
@@ -91,7 +95,7 @@ impl Part {
 
 impl Reading {
     pub(super) fn total(value: f64) -> Self {
-        Self { value, scale: 1.0, interval: None, points: None, parts: Vec::new() }
+        Self { value, scale: 1.0, interval: None, points: None, parts: Vec::new(), sample: None }
     }
 
     pub(super) fn with_points(value: f64, points: Arc<[f64]>) -> Self {

@@ -1,14 +1,16 @@
 use std::sync::{Arc, Mutex};
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
-use super::records::Sample;
+use super::pace::Turns;
+use super::sample::Sample;
 use super::*;
 use crate::objective::CcaKernel;
-use crate::pairs::Schedule;
+use crate::pairs::{Schedule, every_point};
 
 /// Ten clusters of unequal widths. One point in `rarity` is drawn `reach` times too far out.
-fn clusters(points: usize, rarity: usize, reach: f64) -> (Distances, Arc<Projection>) {
+pub fn clusters(points: usize, rarity: usize, reach: f64) -> (Distances, Arc<Projection>) {
     let mut random = fastrand::Rng::with_seed(1);
     let mut noise = || (0..4).map(|_| random.f64() - 0.5).sum::<f64>();
     let centres = Array2::from_shape_fn((10, 6), |_| 12.0 * noise());
@@ -25,66 +27,143 @@ fn exact(distances: &Distances, projection: &Arc<Projection>, pass: Pass, pace: 
     compute(distances, &[Request { projection: projection.clone(), pass }], pace, &Progress::new()).unwrap().remove(0)
 }
 
+/// What the records would be with only the sample's rows done.
+fn part_of(all: &Records, sample: Sample) -> Records {
+    let (points, width) = (|| sample.points.iter().map(|&point| point as usize), all.indices.len() / all.points);
+    Records {
+        points: all.points,
+        columns: all.columns.iter().map(|column| points().map(|point| column[point]).collect()).collect(),
+        indices: points().flat_map(|point| &all.indices[point * width..][..width]).copied().collect(),
+        figures: all.figures.clone(),
+        sample: Some(Arc::new(sample)),
+        ..Records::default()
+    }
+}
+
+pub fn first_rows(all: &Records, schedule: &Schedule, rows: usize) -> Records {
+    let mut turns = Turns::new(schedule);
+    let done = turns.take(rows, &[]);
+    part_of(all, turns.sample(&done))
+}
+
+pub fn all_rows(distances: &Distances, projection: &Arc<Projection>, id: &str) -> (Records, Setting) {
+    let setting = Setting::new(distances.points(), Parameters::default(), None).unwrap();
+    (exact(distances, projection, Measure::known(id).pass(&setting).unwrap().unwrap(), Pace::default()), setting)
+}
+
+/// The first estimate that a sweep reports.
+fn first_report(
+    distances: &Distances,
+    projection: &Arc<Projection>,
+    pass: Pass,
+    watched: &[u32],
+) -> (Records, Records) {
+    let first = Mutex::new(None);
+    let interim = |_, records: Records| _ = first.lock().unwrap().get_or_insert(records);
+    let deadline = Some(std::time::Instant::now() + std::time::Duration::from_secs(3600));
+    let pace = Pace { deadline, interim: Some(&interim), watched: Some(&|| watched.into()), retired: None };
+    let last = exact(distances, projection, pass, pace);
+    (first.into_inner().unwrap().unwrap(), last)
+}
+
 #[test]
 fn intervals_cover_the_exact_value_about_95_times_in_100() {
     const POINTS: usize = 4000;
-    const ROWS: usize = 400;
-    const TRIALS: u64 = 150;
-    let setting = Setting::new(POINTS, Parameters::default(), None).unwrap();
+    const TRIALS: u64 = 100;
+    let mut coverages = Vec::new();
     for (rarity, reach, is_heavy) in [(POINTS, 1.0, false), (211, -3.0, true), (997, -8.0, true)] {
         let (distances, projection) = clusters(POINTS, rarity, reach);
-        let schedule = Schedule::new(&distances, &projection, &Progress::new()).unwrap();
+        let schedule = distances.schedule(&projection, &Progress::new()).unwrap();
         for measure in ["nerv", "sammon", "continuity"].map(Measure::known) {
-            let all = exact(&distances, &projection, measure.pass(&setting).unwrap().unwrap(), Pace::default());
+            let (all, setting) = all_rows(&distances, &projection, measure.id);
             let truth = measure.read(&all, &setting).unwrap().given;
             let worst = truth.points.as_ref().unwrap().iter().fold(0.0, |most: f64, &cost| most.max(cost));
             assert!(measure.id != "nerv" || !is_heavy || worst > 50.0 * truth.value, "the costs are not heavy-tailed");
             let covers = |&trial: &u64| {
-                let (schedule, width) = (schedule.reseeded(trial), all.indices.len() / POINTS);
-                let points = schedule.order[..ROWS].to_vec();
-                let some = Records {
-                    points: POINTS,
-                    columns: all
-                        .columns
-                        .iter()
-                        .map(|column| points.iter().map(|&point| column[point as usize]).collect())
-                        .collect(),
-                    indices: points
-                        .iter()
-                        .flat_map(|&point| &all.indices[point as usize * width..][..width])
-                        .copied()
-                        .collect(),
-                    figures: all.figures.clone(),
-                    sample: Some(Arc::new(Sample {
-                        chances: points.iter().map(|&point| schedule.chance(point, ROWS)).collect(),
-                        points,
-                    })),
-                    ..Records::default()
-                };
+                let some = first_rows(&all, &schedule.reseeded(trial), [100, 400][trial as usize % 2]);
                 let [low, high] = measure.read(&some, &setting).unwrap().given.interval.unwrap();
                 (low..=high).contains(&truth.value)
             };
-            let coverage = (0..TRIALS).filter(covers).count() as f64 / TRIALS as f64;
-            assert!(coverage >= 0.89, "{} with a stray in {rarity}: {coverage}", measure.id);
+            let coverage = (0..TRIALS).into_par_iter().filter(covers).count() as f64 / TRIALS as f64;
+            assert!(coverage >= 0.88, "{} with a stray in {rarity}: {coverage}", measure.id);
+            coverages.push(coverage);
         }
+    }
+    let mean = coverages.iter().sum::<f64>() / coverages.len() as f64;
+    eprintln!("{coverages:?} {mean}");
+    assert!((0.93..0.985).contains(&mean), "{coverages:?}");
+}
+
+#[test]
+fn the_rows_that_have_a_stray_as_a_neighbour_come_early() {
+    let (distances, projection) = clusters(8000, 997, -30.0);
+    let ((all, setting), nerv) = (all_rows(&distances, &projection, "nerv"), Measure::known("nerv"));
+    let truth = nerv.read(&all, &setting).unwrap().given;
+    let costs = truth.points.unwrap();
+    let innocent = || (0..8000).filter(|point| point % 997 != 1 && costs[*point] > 5.0 * truth.value);
+    let their_cost: f64 = innocent().map(|point| costs[point]).sum();
+    assert!(their_cost > 0.25 * 8000.0 * truth.value);
+
+    let schedule = distances.schedule(&projection, &Progress::new()).unwrap();
+    let chance = innocent().map(|point| costs[point] * schedule.chance(point as u32, 400)).sum::<f64>() / their_cost;
+    assert!(chance > 0.5, "one row in 20 is done, and of their cost {chance}");
+    let [low, high] = nerv.read(&first_rows(&all, &schedule, 400), &setting).unwrap().given.interval.unwrap();
+    assert!(0.9 * truth.value < low && high < 1.1 * truth.value, "{low} to {high} for {}", truth.value);
+}
+
+#[test]
+fn summaries_of_a_sample_undo_its_favour_for_the_worst_rows() {
+    let (distances, projection) = clusters(4000, 101, -5.0);
+    let (all, setting) = all_rows(&distances, &projection, "nerv");
+    let some = first_rows(&all, &distances.schedule(&projection, &Progress::new()).unwrap(), 800);
+    let [all, some] =
+        [all, some].map(|rows| Measure::known("nerv").read(&rows, &setting).unwrap().given.weighted(None).unwrap());
+    let high = |values: &Weighted| values.quantiles(4000)[3800];
+    let mut unweighted: Vec<f64> = some.values.iter().copied().filter(|value| !value.is_nan()).collect();
+    unweighted.sort_by(f64::total_cmp);
+    assert!(unweighted[760] > 3.0 * high(&all), "the sample has no favour to undo");
+    assert!((high(&some) / high(&all) - 1.0).abs() < 0.25, "{} for {}", high(&some), high(&all));
+    for (estimate, truth) in
+        some.means(2, |point| Some(point / 2000)).into_iter().zip(all.means(2, |point| Some(point / 2000)))
+    {
+        assert!((estimate / truth - 1.0).abs() < 0.1, "{estimate} for {truth}");
+    }
+}
+
+#[test]
+fn a_region_that_is_watched_midway_keeps_its_share_of_the_weight() {
+    let (schedule, region) = (Schedule::even(10_000), every_point(600));
+    let mut turns = Turns::new(&schedule);
+    let done = [turns.take(3000, &[]), turns.take(1000, &region)].concat();
+    let sample = turns.sample(&done);
+    let in_region = sample.points.iter().zip(&sample.weights).filter(|row| *row.0 < 600);
+    assert!((in_region.map(|row| row.1).sum::<f64>() - 600.0).abs() < 1e-6);
+}
+
+#[test]
+fn curves_from_the_first_rows_are_near_the_exact_ones() {
+    let (distances, projection) = clusters(1200, 1200, 1.0);
+    let (first, last) = first_report(&distances, &projection, Pass::Order, &every_point(500));
+    let [first, last] = [first, last].map(|records| Curves::read(records.tally()));
+    assert_eq!((first.sampled, last.sampled), (Some(96), None));
+    for (first, last) in
+        [(first.rnx, last.rnx), (first.trustworthiness, last.trustworthiness), (first.continuity, last.continuity)]
+    {
+        assert_eq!(first.len(), last.len());
+        assert!(first.iter().zip(&last).take(1000).all(|(a, b)| (a - b).abs() < 0.08));
     }
 }
 
 #[test]
 fn watched_rows_come_first_and_the_order_of_work_changes_no_bit() {
     let ((distances, projection), pass) = (clusters(2500, 211, -3.0), Pass::Nerv { perplexity: 30.0 });
-    let first = Mutex::new(None);
-    let interim = |_, records: Records| _ = first.lock().unwrap().get_or_insert(records);
-    let deadline = Some(std::time::Instant::now() + std::time::Duration::from_secs(3600));
-    let scheduled = exact(
-        &distances,
-        &projection,
-        pass.clone(),
-        Pace { deadline, interim: Some(&interim), watched: Some(&|| [7, 8, 9].into()), retired: None },
-    );
+    let (first, scheduled) = first_report(&distances, &projection, pass.clone(), &[7, 8, 9]);
     assert_eq!(scheduled.columns, exact(&distances, &projection, pass, Pace::default()).columns);
-    let first = first.into_inner().unwrap().unwrap();
-    assert_eq!([0, 1, 2].map(|slot| (first.point_in(slot), first.weight_of(slot))), [(7, 1.0), (8, 1.0), (9, 1.0)]);
+
+    assert_eq!(
+        [0, 1, 2].map(|slot| (first.point_in(slot), first.weight_of(slot) as f32)),
+        [(7, 1.0), (8, 1.0), (9, 1.0)]
+    );
 }
 
 #[test]

@@ -49,8 +49,8 @@ impl Target {
             let source = Source::Distances { power: if squared { 1.0 } else { 0.5 }, ln_divisors };
             return Ok(Self { points, norm, source, ln_importance: None });
         };
-        let needs = Needs { perplexity: Some(perplexity), ..Needs::default() };
-        let affinities = distances.map_rows(&all, needs, progress, |(), row| row.affinity)?;
+        let needs = Needs { perplexity: Some(perplexity), tied_beta: true, ..Needs::default() };
+        let affinities = distances.map_distinct_rows(needs, progress, |row| row.affinity)?;
         let betas = Lanes::padded(affinities.iter().map(|affinity| affinity.beta), 1.0);
         let shifts = Lanes::padded(affinities.iter().map(|affinity| affinity.shift), 0.0);
         let ln_sums = Lanes::padded(affinities.iter().map(|affinity| affinity.sum.ln()), 0.0);

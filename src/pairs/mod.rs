@@ -1,20 +1,27 @@
 //! Each point's distances to all others, a block of rows at a time and never as an N × N matrix.
 
+mod beside;
 mod curve;
+mod distances;
+mod forecast;
 mod gather;
+mod leaves;
 mod nearest;
 mod order;
 mod perplexity;
 mod product;
 mod row;
 mod schedule;
+mod survey;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+pub use beside::map_drawn_neighbours;
 pub use curve::curve_order;
+pub use distances::Distances;
+pub use forecast::{CLAIMS, Claims};
 pub use gather::{Gathered, share_up_to};
 pub use perplexity::{NEGLIGIBLE, default_perplexity};
-pub use product::Distances;
 use rayon::prelude::*;
 pub use row::{FAR, Needs, Row, Viewpoint, drawn_squares};
 pub use schedule::Schedule;
@@ -46,55 +53,6 @@ pub fn in_parallel<W: Send, T: Send>(
     let mut done: Vec<_> = done.into_iter().flatten().collect();
     done.sort_unstable_by_key(|(task, _)| *task);
     Ok((done.into_iter().map(|(_, result)| result).collect(), states))
-}
-
-impl Distances {
-    /// Hands `visit` the data's row of each of `points`, with what `needs` asks for.
-    ///
-    /// It returns one `T` per block of rows, in order, and one `W` per thread. What is known of a row does
-    /// not depend on its block or its thread.
-    pub fn sweep<W: Send, T: Default + Send>(
-        &self,
-        points: &[u32],
-        needs: Needs,
-        progress: &Progress,
-        state: impl Fn() -> W + Sync,
-        visit: impl Fn(&mut W, &Row, &mut T) + Sync,
-    ) -> Result<(Vec<T>, Vec<W>)> {
-        let blocks: Vec<&[u32]> = points.chunks(self.block_rows()).collect();
-        // Packing is itself parallel, so it must not start inside a worker.
-        self.panels();
-        let (results, workers) = in_parallel(
-            blocks.len(),
-            || (state(), self.idle.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()),
-            |(state, (row, squares)), block| {
-                let mut result = T::default();
-                self.fill(blocks[block], squares);
-                for (&point, squares) in blocks[block].iter().zip(squares) {
-                    row.lend(point as usize, self.points(), squares, needs, |row| visit(state, row, &mut result));
-                    progress.advance(1)?;
-                }
-                Ok(result)
-            },
-        )?;
-        let (states, buffers): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
-        if let Ok(mut idle) = self.idle.lock() {
-            *idle = buffers;
-        }
-        Ok((results, states))
-    }
-
-    /// One value for each of `points`, in their order.
-    pub fn map_rows<W: Default + Send, T: Send>(
-        &self,
-        points: &[u32],
-        needs: Needs,
-        progress: &Progress,
-        value: impl Fn(&mut W, &Row) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let visit = |state: &mut W, row: &Row, block: &mut Vec<T>| block.push(value(state, row));
-        Ok(self.sweep(points, needs, progress, W::default, visit)?.0.into_iter().flatten().collect())
-    }
 }
 
 /// All of `0..points`, in order.

@@ -1,6 +1,6 @@
 //! Finding a row's nearest points, and the ranks of a few, without sorting it.
 
-use super::gather::{Gathered, share_up_to};
+use super::gather::{Gathered, count_up_to, share_up_to};
 use super::row::{FAR, Row};
 use crate::simd::*;
 
@@ -23,9 +23,17 @@ pub(super) fn group_minima<S: Simd>(simd: S, squares: &[f64], minima: &mut [f64]
 pub(super) fn nearest(squares: &[f64], minima: &mut [f64], k: usize, gathered: &mut Gathered, nearest: &mut Vec<u32>) {
     // Squares are not negative, so their bits sort as they do.
     let bound = *bytemuck::cast_slice_mut::<f64, u64>(minima).select_nth_unstable(k - 1).1;
-    gathered.gather(squares, f64::from_bits(bound));
-    let key = |(square, index): (&f64, &u32)| (u128::from(square.to_bits()) << 32) | u128::from(*index);
-    let mut keys: Vec<u128> = gathered.values().iter().zip(gathered.indices()).map(key).collect();
+    let bound = f64::from_bits(bound);
+    let key = |(square, index): (&f64, u32)| (u128::from(square.to_bits()) << 32) | u128::from(index);
+    // Copies of a point can tie in their thousands, and only the first few can be among the nearest.
+    let is_tied = count_up_to(minima, bound) > k + 2;
+    gathered.gather(squares, if is_tied { bound.next_down() } else { bound });
+    let mut keys: Vec<u128> = gathered.values().iter().zip(gathered.indices().iter().copied()).map(key).collect();
+    if is_tied {
+        keys.extend(
+            squares.iter().zip(0..).filter(|entry| *entry.0 == bound).take(k.saturating_sub(keys.len())).map(key),
+        );
+    }
     if keys.len() > 2 * k {
         keys.select_nth_unstable(k);
         keys.truncate(k);

@@ -18,7 +18,7 @@ pub struct Affinity {
     pub sum: f64,
     /// The mean of β(d² − shift) under p.
     pub mean_exponent: f64,
-    /// False when too many points tie for nearest. β was then solved with those counted as one.
+    /// False when too many points tie for nearest. β, if it was asked for, then has those counted as one.
     pub reached: bool,
 }
 
@@ -55,6 +55,7 @@ pub(super) fn calibrate(
     minima: &[f64],
     shift: f64,
     perplexity: f64,
+    tied_beta: bool,
     near: &mut Gathered,
     weights: &mut Weights,
 ) -> Affinity {
@@ -65,6 +66,10 @@ pub(super) fn calibrate(
     let tie = shift * (1.0 + 1e-13);
     let count_up_to = |squares: &[f64], limit: f64| count_up_to(squares, limit) as f64;
     let (tied, groups) = (count_up_to(minima, tie), count_up_to(minima, FAR.next_down()));
+    let unreached = Affinity { shift, ..Affinity::default() };
+    if tied >= perplexity && !tied_beta {
+        return unreached;
+    }
     let gap = minima.iter().take(64).filter(|&&square| square > tie).fold(FAR, |gap, square| gap.min(square - shift));
     let mut beta = if gap < FAR / 2.0 { 0.3 / gap } else { 1.0 / shift.max(1e-200) };
     let is_seeded = tied < perplexity && groups > perplexity + 1.0;
@@ -78,6 +83,9 @@ pub(super) fn calibrate(
 
     let tied = count_up_to(near.values(), tie);
     if tied >= perplexity {
+        if !tied_beta {
+            return unreached;
+        }
         *is_sparse = false;
         if count_up_to(squares, FAR.next_down()) - tied + 1.0 > perplexity {
             beta = Search { uncounted: tied - 1.0, ..search }.solve(squares, beta, 1e-7, weights).beta;

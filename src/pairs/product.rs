@@ -1,128 +1,179 @@
 //! Squared distances in the data, as a register-tiled matrix product.
 
-use std::sync::{Mutex, OnceLock};
+use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use rayon::prelude::*;
 
-use super::row::Row;
 use crate::data::{Data, Metric};
 use crate::simd::*;
 
 /// Rows of a tile. With 4 vectors across, or 2 on AVX2, a tile fills the registers.
-const TILE_ROWS: usize = 6;
+pub(super) const TILE_ROWS: usize = 6;
 /// |x|² + |y|² − 2x·y keeps nine digits while it is at least this part of |x|² + |y|².
 const CANCELLATION: f64 = 1e-6;
-/// Bytes of rows in flight, over all threads.
-const BLOCK_MEMORY: usize = 300 << 20;
 
-/// The data, laid out for computing rows of squared distances. Making one is free until it is first swept.
-pub struct Distances {
-    data: Data,
-    /// Centred values in panels of [`PADDING`] points: a panel holds feature after feature, then the squared norms.
-    panels: OnceLock<Vec<Lanes>>,
-    /// Kept between sweeps, because touching fresh memory costs as much as a short sweep of large data.
-    pub(super) idle: Mutex<Vec<(Row, Vec<Lanes>)>>,
+/// The data, with a hash of each row by which its copies are known without comparing them.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub data: Data,
+    hashes: Vec<u64>,
 }
 
-impl Distances {
+impl Source {
     pub fn new(data: &Data) -> Self {
-        Self { data: data.clone(), panels: OnceLock::new(), idle: Mutex::default() }
+        let hash = |point| rustc_hash::FxBuildHasher.hash_one(bytemuck::cast_slice::<f64, u8>(data.row(point)));
+        let hashed = if data.metric() == Metric::Precomputed { 0 } else { data.points() };
+        Self { data: data.clone(), hashes: (0..hashed).into_par_iter().with_min_len(1024).map(hash).collect() }
     }
 
-    pub fn data(&self) -> &Data {
-        &self.data
+    /// Makes a few points the columns.
+    pub fn panels(&self, members: &[u32]) -> Panels<'_> {
+        Panels::new(Cow::Borrowed(self), members.to_vec())
     }
 
-    pub(super) fn panels(&self) -> &[Lanes] {
-        self.panels
-            .get_or_init(|| if self.data.metric() == Metric::Precomputed { Vec::new() } else { pack(&self.data) })
+    /// The first of each set of equal rows, and every point's place in that list.
+    pub fn originals(&self) -> (Vec<u32>, Vec<usize>) {
+        let (mut originals, mut slots) = (Vec::new(), rustc_hash::FxHashMap::default());
+        let slot_of = |point: usize| {
+            let slot = self.hashes.get(point).map(|hash| *slots.entry(hash).or_insert(originals.len()));
+            let is_copy = |&slot: &usize| {
+                originals.get(slot).is_some_and(|&first| self.data.row(first as usize) == self.data.row(point))
+            };
+            slot.filter(is_copy).unwrap_or_else(|| {
+                originals.push(point as u32);
+                originals.len() - 1
+            })
+        };
+        let slots = (0..self.data.points()).map(slot_of).collect();
+        (originals, slots)
+    }
+}
+
+/// Some points, laid out as the columns of a product.
+pub(super) struct Panels<'a> {
+    source: Cow<'a, Source>,
+    members: Vec<u32>,
+    hashes: Vec<u64>,
+    centre: Vec<f64>,
+    /// Centred values of [`PADDING`] members each: feature after feature, then the squared norms.
+    packed: Vec<Lanes>,
+}
+
+impl<'a> Panels<'a> {
+    pub fn new(source: Cow<'a, Source>, members: Vec<u32>) -> Self {
+        let data = &source.data;
+        if data.metric() == Metric::Precomputed {
+            return Self { source, members, hashes: Vec::new(), centre: Vec::new(), packed: Vec::new() };
+        }
+        let centre = centre_of(data, &members);
+        let panel = |members: &[u32]| {
+            members.iter().for_each(|&member| data.prefetch(member as usize));
+            let mut packed = Lanes::zeros((centre.len() + 1) * PADDING);
+            vectorized!(pack::<PADDING>(data, members, &centre, packed.as_chunks_mut::<PADDING>().0));
+            packed
+        };
+        let packed = members.par_chunks(PADDING).with_min_len(64).map(panel).collect();
+        let hashes = members.iter().map(|&member| source.hashes[member as usize]).collect();
+        Self { source, members, hashes, centre, packed }
     }
 
-    pub fn points(&self) -> usize {
-        self.data.points()
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
-    /// More rows share each trip through the data, and fewer stay in cache for the kernels that follow.
-    pub(super) fn block_rows(&self) -> usize {
-        let affordable = BLOCK_MEMORY / (8 * self.points() * rayon::current_num_threads());
-        self.data.dimensions().clamp(12, 48).min(affordable).max(TILE_ROWS) / TILE_ROWS * TILE_ROWS
-    }
-
-    /// Writes each point's squared distances to all points. A point's own entry and the padding are arbitrary.
-    pub(super) fn fill(&self, points: &[u32], rows: &mut Vec<Lanes>) {
-        let tiled = points.len().next_multiple_of(TILE_ROWS);
-        rows.resize_with(tiled.max(rows.len()), || Lanes::zeros(self.points()));
-        if self.data.metric() == Metric::Precomputed {
+    /// Writes each point's squared distances to the members. The padding, and any rows left over, are arbitrary.
+    pub fn fill(&self, points: &[u32], rows: &mut Vec<Lanes>) {
+        let (data, tiled) = (&self.source.data, points.len().next_multiple_of(TILE_ROWS));
+        rows.resize_with(tiled.max(rows.len()), Lanes::default);
+        rows[..tiled].iter_mut().for_each(|row| _ = row.fit(self.members.len()));
+        if data.metric() == Metric::Precomputed {
             for (&point, row) in points.iter().zip(rows) {
-                row.iter_mut().zip(self.data.row(point as usize)).for_each(|(square, d)| *square = d * d);
+                let distances = data.row(point as usize);
+                row.iter_mut().zip(&self.members).for_each(|(square, &to)| *square = distances[to as usize].powi(2));
             }
             return;
         }
-        let point_at = |slot: usize| points[slot.min(points.len() - 1)] as usize;
-        let tiles: Vec<Tile> = (0..tiled / TILE_ROWS)
-            .map(|tile| self.tile(std::array::from_fn(|row| point_at(tile * TILE_ROWS + row))))
-            .collect();
-        vectorized!(multiply(self, &tiles, rows));
+        points.iter().take(64).for_each(|&point| data.prefetch(point as usize));
+        let mut packed = vec![[0.0; TILE_ROWS]; tiled / TILE_ROWS * (self.centre.len() + 1)];
+        let tile = |(points, packed): (&[u32], &'_ mut [[f64; TILE_ROWS]])| {
+            let points = std::array::from_fn(|row| points[row.min(points.len() - 1)]);
+            vectorized!(pack::<TILE_ROWS>(data, &points, &self.centre, packed));
+            points
+        };
+        let points: Vec<_> = points.chunks(TILE_ROWS).zip(packed.chunks_mut(self.centre.len() + 1)).map(tile).collect();
+        let tiles = points.into_iter().zip(packed.chunks(self.centre.len() + 1)).filter_map(|(points, packed)| {
+            packed.split_last().map(|(&norms, features)| Tile { points, norms, features })
+        });
+        vectorized!(multiply(self, &tiles.collect::<Vec<_>>(), rows));
     }
 
-    fn tile(&self, points: [usize; TILE_ROWS]) -> Tile {
-        let packed =
-            |feature: usize| points.map(|point| self.panels()[point / PADDING][feature * PADDING + point % PADDING]);
-        let dimensions = self.data.dimensions();
-        Tile { points, norms: packed(dimensions), features: (0..dimensions).map(packed).collect() }
-    }
-
-    /// Recomputes, from the original values, the pairs that cancellation spoiled among the points from `first` on.
+    /// Recomputes, from the original values, the pairs that cancellation spoiled among the members from `first` on.
     #[cold]
     fn mend(&self, tile: &Tile, first: usize, norms: &[f64], rows: &mut [Lanes]) {
+        /// Sets the distance to copies to 0, and returns whether any other is spoiled.
+        #[inline(always)]
+        fn zero_copies<S: Simd>(_: S, squares: &mut [f64], hashes: &[u64], norms: &[f64], own: (u64, f64)) -> bool {
+            let mut is_any_left = false;
+            for ((square, hash), norm) in squares.iter_mut().zip(hashes).zip(norms) {
+                let is_spoiled = *square < CANCELLATION * (norm + own.1);
+                *square = if is_spoiled & (*hash == own.0) { 0.0 } else { *square };
+                is_any_left |= is_spoiled & (*hash != own.0);
+            }
+            is_any_left
+        }
+        let (Source { data, hashes }, first) = (&*self.source, first.min(self.members.len()));
         for ((&point, own_norm), row) in tile.points.iter().zip(tile.norms).zip(rows) {
-            for ((other, square), norm) in (first..self.points()).zip(&mut row[first..]).zip(norms) {
-                if *square < CANCELLATION * (norm + own_norm) {
-                    *square = self.data.squared_distance(point, other);
+            let (squares, own) = (&mut row[first..], (hashes[point as usize], own_norm));
+            if vectorized!(zero_copies(squares, &self.hashes[first..], norms, own)) {
+                for ((&other, square), norm) in self.members[first..].iter().zip(squares).zip(norms) {
+                    if *square < CANCELLATION * (norm + own_norm) {
+                        *square = data.squared_distance(point as usize, other as usize);
+                    }
                 }
             }
         }
     }
 }
 
-fn pack(data: &Data) -> Vec<Lanes> {
-    let centre = centre_of(data);
-    let panel = |panel: usize| {
-        let mut packed = Lanes::zeros((centre.len() + 1) * PADDING);
-        let (features, norms) = packed.split_at_mut(centre.len() * PADDING);
-        for (lane, point) in (panel * PADDING..data.points()).take(PADDING).enumerate() {
-            for ((feature, value), centre) in features.chunks_exact_mut(PADDING).zip(data.row(point)).zip(&centre) {
-                feature[lane] = value - centre;
-            }
+/// Writes the points' centred values side by side, and last their squared norms.
+#[inline(always)]
+fn pack<S: Simd, const WIDTH: usize>(_: S, data: &Data, points: &[u32], centre: &[f64], packed: &mut [[f64; WIDTH]]) {
+    let Some((norms, features)) = packed.split_last_mut() else { return };
+
+    for (lane, &point) in (0..WIDTH).zip(points) {
+        for ((feature, value), centre) in features.iter_mut().zip(data.row(point as usize)).zip(centre) {
+            feature[lane] = value - centre;
         }
-        for feature in features.chunks_exact(PADDING) {
-            norms.iter_mut().zip(feature).for_each(|(norm, value)| *norm += value * value);
-        }
-        packed
-    };
-    (0..data.points().div_ceil(PADDING)).into_par_iter().map(panel).collect()
+    }
+    let mut sums = [0.0; WIDTH];
+    for feature in features {
+        sums.iter_mut().zip(feature).for_each(|(sum, value)| *sum += *value * *value);
+    }
+    *norms = sums;
 }
 
 /// Medians ignore outliers, and being values of the data they keep integer data, and so its ties, exact.
-fn centre_of(data: &Data) -> Vec<f64> {
-    let rows: Vec<&[f64]> =
-        (0..data.points()).step_by(data.points().div_ceil(255)).map(|point| data.row(point)).collect();
-    let median = |feature: usize| {
-        let mut values: Vec<f64> = rows.iter().map(|row| row[feature]).collect();
+fn centre_of(data: &Data, members: &[u32]) -> Vec<f64> {
+    let sampled = members.iter().step_by(members.len().div_ceil((members.len() / 64).clamp(3, 255)));
+    let rows: Vec<&[f64]> = sampled.map(|&point| data.row(point as usize)).collect();
+    let median = |values: &mut Vec<f64>, feature: usize| {
+        values.clear();
+        values.extend(rows.iter().map(|row| row[feature]));
         *values.select_nth_unstable_by(rows.len() / 2, f64::total_cmp).1
     };
-    (0..data.dimensions()).into_par_iter().with_min_len(64).map(median).collect()
+    (0..data.dimensions()).into_par_iter().with_min_len(256).map_init(Vec::new, median).collect()
 }
 
-struct Tile {
-    points: [usize; TILE_ROWS],
+struct Tile<'a> {
+    points: [u32; TILE_ROWS],
     norms: [f64; TILE_ROWS],
-    features: Vec<[f64; TILE_ROWS]>,
+    features: &'a [[f64; TILE_ROWS]],
 }
 
 #[inline(always)]
-fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut [Lanes]) {
-    let (panels, has_32_registers) = (distances.panels(), S::f64s::LEN == 8 || cfg!(target_arch = "aarch64"));
+fn multiply<S: Simd>(simd: S, columns: &Panels, tiles: &[Tile], rows: &mut [Lanes]) {
+    let (panels, has_32_registers) = (&columns.packed, S::f64s::LEN == 8 || cfg!(target_arch = "aarch64"));
     for panel in 0..panels.len() {
         // Large data comes from main memory, so each tile fetches its share of the next panel, and its next outputs.
         let next = panels.get(panel + 1).map_or(&[][..], |next| next.as_chunks::<PADDING>().0);
@@ -130,9 +181,9 @@ fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut 
         for (tile, rows) in tiles.iter().zip(rows.chunks_exact_mut(TILE_ROWS)) {
             rows.iter().filter_map(|row| row.as_chunks::<PADDING>().0.get(panel + 1)).for_each(prefetch);
             if has_32_registers {
-                multiply_panel::<S, 4>(simd, distances, panel, shares.next().unwrap_or_default(), tile, rows);
+                multiply_panel::<S, 4>(simd, columns, panel, shares.next().unwrap_or_default(), tile, rows);
             } else {
-                multiply_panel::<S, 2>(simd, distances, panel, shares.next().unwrap_or_default(), tile, rows);
+                multiply_panel::<S, 2>(simd, columns, panel, shares.next().unwrap_or_default(), tile, rows);
             }
         }
     }
@@ -142,14 +193,14 @@ fn multiply<S: Simd>(simd: S, distances: &Distances, tiles: &[Tile], rows: &mut 
 #[inline(always)]
 fn multiply_panel<S: Simd, const ACROSS: usize>(
     simd: S,
-    distances: &Distances,
+    columns: &Panels,
     panel: usize,
     next: &[[f64; PADDING]],
     tile: &Tile,
     rows: &mut [Lanes],
 ) {
     let lanes = S::f64s::LEN;
-    let Some((norms, features)) = distances.panels()[panel].as_chunks::<PADDING>().0.split_last() else { return };
+    let Some((norms, features)) = columns.packed[panel].as_chunks::<PADDING>().0.split_last() else { return };
     for strip in 0..PADDING / (ACROSS * lanes) {
         let offset = strip * ACROSS * lanes;
         let mut dots = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];
@@ -158,13 +209,12 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
             if strip == 0 {
                 next.next().into_iter().for_each(prefetch);
             }
-            let mut columns = [splat(simd, 0.0); ACROSS];
-            for (column, values) in columns.iter_mut().zip(theirs[offset..offset + ACROSS * lanes].chunks_exact(lanes))
-            {
+            let mut loaded = [splat(simd, 0.0); ACROSS];
+            for (column, values) in loaded.iter_mut().zip(theirs[offset..offset + ACROSS * lanes].chunks_exact(lanes)) {
                 *column = S::f64s::from_slice(simd, values);
             }
             for (dots, &value) in dots.iter_mut().zip(ours) {
-                for (dot, column) in dots.iter_mut().zip(columns) {
+                for (dot, column) in dots.iter_mut().zip(loaded) {
                     *dot = column.mul_add(value, *dot);
                 }
             }
@@ -181,7 +231,7 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
             finish(simd, dots[5], tile.norms[5], norms, &mut rows[5][first..]),
         ];
         if spoiled.contains(&true) {
-            distances.mend(tile, first, norms, rows);
+            columns.mend(tile, first, norms, rows);
         }
     }
 }

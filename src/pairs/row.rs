@@ -17,6 +17,8 @@ pub struct Needs {
     pub nearest: usize,
     pub ranks: bool,
     pub perplexity: Option<f64>,
+    /// A β even where too many points tie for nearest to reach the perplexity.
+    pub tied_beta: bool,
 }
 
 impl Needs {
@@ -28,6 +30,7 @@ impl Needs {
             nearest: self.nearest.max(other.nearest),
             ranks: self.ranks || other.ranks,
             perplexity: self.perplexity.or(other.perplexity),
+            tied_beta: self.tied_beta || other.tied_beta,
         }
     }
 }
@@ -101,6 +104,7 @@ impl Row {
                 &self.minima,
                 self.smallest_square,
                 perplexity,
+                needs.tied_beta,
                 &mut self.gathered,
                 &mut self.weights,
             );

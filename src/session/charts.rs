@@ -1,10 +1,13 @@
 //! The session's results as charts.
 
+use std::sync::Arc;
+
 use super::inspect::{CELLS, Shepard};
 use super::picture::Picture;
 use super::{Session, Subject};
+use crate::data::Projection;
 use crate::scene::{Axis, Chart, Grid, Place, Ramp, Rgba, Series, Theme, View, class_colour};
-use crate::words::brief;
+use crate::words::{brief, count};
 
 pub(super) fn shepard_grid(shepard: &Shepard, theme: &Theme) -> Grid {
     let most = shepard.counts.each_ref().map(|counts| counts.iter().copied().max().unwrap_or(0));
@@ -71,13 +74,11 @@ impl Session {
                 })
             }
             Subject::Retrieval => {
-                let line = |(index, projection): (usize, _)| {
-                    let records = self.records_so_far(projection)?;
-                    let name =
-                        format!("{}{}", projection.name(), if records.is_complete() { "" } else { " (estimate)" });
+                let line = |(index, projection): (usize, &Arc<Projection>)| {
+                    let ((_, records), places) = self.results.retrieval.recent(|own| own.0 == *projection)?;
                     Some(Series {
-                        name,
-                        places: self.results.retrieval.find(|own| *own == records)?.to_vec(),
+                        name: series_name(projection, (!records.is_complete()).then(|| records.slots())),
+                        places: places.to_vec(),
                         colour: class_colour(index),
                         is_guide: false,
                     })
@@ -88,9 +89,8 @@ impl Session {
                 Some(chart(axes, unit_square, self.shown().enumerate().map(line).collect::<Option<_>>()?))
             }
             Subject::Trustworthiness | Subject::Continuity | Subject::Rnx => {
-                let line = |(index, projection): (usize, _)| {
-                    let records = self.order_records(projection)?;
-                    let curves = self.results.curves.find(|own| *own == records)?;
+                let line = |(index, projection): (usize, &Arc<Projection>)| {
+                    let (_, curves) = self.results.curves.recent(|own| own.0 == *projection)?;
                     let values = match subject {
                         Subject::Trustworthiness => &curves.trustworthiness,
                         Subject::Continuity => &curves.continuity,
@@ -99,7 +99,7 @@ impl Session {
                     let sizes = std::iter::successors(Some(1usize), |k| Some(k + k.div_ceil(25)))
                         .take_while(|&k| k <= values.len());
                     Some(Series {
-                        name: projection.name().into(),
+                        name: series_name(projection, curves.sampled),
                         places: sizes.map(|k| [(k as f64).log10(), values[k - 1]]).collect(),
                         colour: class_colour(index),
                         is_guide: false,
@@ -129,4 +129,9 @@ impl Session {
             }
         }
     }
+}
+
+fn series_name(projection: &Projection, sampled: Option<usize>) -> String {
+    let caveat = sampled.map(|rows| format!(" (estimate from {} points)", count(rows)));
+    format!("{}{}", projection.name(), caveat.unwrap_or_default())
 }

@@ -210,6 +210,10 @@ impl Session {
         figure
             .footnotes
             .extend(spec.parameters.then(|| self.parameters_line()).into_iter().chain(credit.map(String::from)));
+        let rows = self.rows_behind(Tab::RecallPrecision).filter(|_| spec.subject == Subject::RecallPrecision);
+        figure
+            .footnotes
+            .extend(rows.map(|rows| format!("Only {} points are scored so far, the likely worst first.", count(rows))));
         // Without its legend a figure must still own up to being unfinished.
         let provisional = picture.panes.iter().flat_map(|pane| &pane.legend.notes).find(|note| Legend::is_caveat(note));
         figure

@@ -20,12 +20,10 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         ui.label(weak(if cx.session.is_halted() { "Not computed." } else { "Looking…" }));
         return;
     };
-    if let Some(sample) = found.sample {
-        ui.label(
-            RichText::new(format!("Provisional, from {} of the points.", count(sample)))
-                .small()
-                .color(cx.theme.warning),
-        );
+    if let Some([rows, sample]) = found.basis.map(|basis| basis.map(count)) {
+        let basis =
+            format!("Provisional: strays among the {rows} points scored, tears and folds in a sample of {sample}.");
+        ui.label(RichText::new(basis).small().color(cx.theme.warning));
     }
     if found.findings.is_empty() {
         ui.label("No tears, folds or strays stand out.");

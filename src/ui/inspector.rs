@@ -92,7 +92,7 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
             cx.requests.entries.extend(small_button(ui, text).clicked().then_some(entry));
         }
     });
-    let Some(summary) = session.results.summary.current() else {
+    let Some(summary) = session.summary() else {
         ui.label(weak("…"));
         return;
     };
@@ -122,7 +122,7 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
     egui::Grid::new("against the rest").min_row_height(17.0).show(ui, |ui| {
         ["mean per point", "selection", "the rest"].into_iter().for_each(|title| drop(ui.label(weak(title))));
         ui.end_row();
-        for comparison in session.results.comparisons.current().into_iter().flat_map(|all| all.iter()) {
+        for comparison in session.comparisons() {
             ui.label(format!("{} {}", shortened(comparison.measure.short_name, 16), comparison.measure.arrow()));
             comparison.means.into_iter().for_each(|mean| drop(ui.label(significant(mean, 3))));
             ui.end_row();

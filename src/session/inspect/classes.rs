@@ -1,14 +1,14 @@
 //! Errors, class by class.
 
 use crate::data::Labels;
-use crate::measure::Records;
+use crate::measure::{Records, Weighted};
 use crate::shared::Shared;
 
 /// The matrix keeps the largest classes, up to this many.
 const MOST_CLASSES: usize = 400;
 
 /// The labels, and each point's recall cost, precision cost and Sammon stress.
-pub type Input = (Shared<Labels>, [Shared<[f64]>; 3]);
+pub type Input = (Shared<Labels>, [Weighted; 3]);
 
 #[derive(Clone)]
 pub struct ClassRow {
@@ -21,24 +21,14 @@ pub struct ClassRow {
 }
 
 pub fn rows((labels, columns): &Input) -> Vec<ClassRow> {
-    let means = columns.each_ref().map(|values| {
-        // The last entry is for all points.
-        let mut sums = vec![(0.0, 0.0); labels.classes().len() + 1];
-        for (point, value) in values.iter().enumerate().filter(|entry| !entry.1.is_nan()) {
-            labels
-                .class_of(point)
-                .into_iter()
-                .chain([labels.classes().len()])
-                .for_each(|class| sums[class] = (sums[class].0 + value, sums[class].1 + 1.0));
-        }
-        sums.into_iter().map(|(sum, count)| sum / count).collect::<Vec<f64>>()
-    });
+    let means = columns.each_ref().map(|values| values.means(labels.classes().len(), |point| labels.class_of(point)));
+    let all_sammon = columns[2].means(1, |_| Some(0))[0];
     let row = |(class, &points): (usize, &usize)| ClassRow {
         class,
         points,
         recall: means[0][class],
         precision: means[1][class],
-        sammon: means[2][class] / means[2][labels.classes().len()],
+        sammon: means[2][class] / all_sammon,
     };
     labels.counts().iter().enumerate().map(row).collect()
 }

@@ -1,53 +1,65 @@
+//! The findings, exact or provisional.
+//!
+//! A stray shows in its own row, and the sweep takes the likely ones first. A tear or a fold shows only in a connected
+//! graph of neighbours, so until every row is done those come from a sample, taken as a data set of its own.
+
 use std::sync::Arc;
 
 use crate::data::{Data, Projection};
 use crate::error::Result;
-use crate::findings::{Finding, Link, Links, read, swept};
+use crate::findings::{Finding, Link, Links, listed, swept, tears_and_folds};
 use crate::measure::Records;
 use crate::pairs::sample_of_points;
 use crate::progress::Progress;
 use crate::shared::Shared;
 
-/// Until every row is done, findings come from this many random points, taken as a data set of their own.
-pub const PREVIEW_POINTS: usize = 15_000;
+const MOST_PREVIEWED: usize = 15_000;
+
+/// The tears and folds of a sample.
+pub struct Preview {
+    findings: Vec<Finding>,
+    points: usize,
+}
+
+impl Preview {
+    pub fn new((data, projection): &(Shared<Data>, Arc<Projection>), progress: &Progress) -> Result<Self> {
+        let sample = sample_of_points(data.points(), MOST_PREVIEWED.min(data.points() / 4));
+        let rows: Vec<usize> = sample.iter().map(|&point| point as usize).collect();
+        let (data, projection) = (data.of_points(&rows), projection.of_points("sample", &rows)?);
+        let records = swept(&data, &projection, progress)?;
+        let findings = tears_and_folds(&records, &Links::new(&data, &projection, &records), &projection);
+        let findings = findings.iter().map(|finding| finding.renumbered(|point| sample[point as usize])).collect();
+        Ok(Self { findings, points: sample.len() })
+    }
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Input {
     pub data: Shared<Data>,
     pub projection: Arc<Projection>,
-    pub records: Option<Shared<Records>>,
+    pub records: Shared<Records>,
+    /// Given exactly when the records are incomplete.
+    pub preview: Option<Shared<Preview>>,
 }
 
 pub struct Found {
     pub findings: Vec<Finding>,
     /// The most stretched first.
     pub links: Vec<Link>,
-    /// The size of the sample, if these come from one.
-    pub sample: Option<usize>,
+    /// While they are provisional: the rows done, and the size of the sample.
+    pub basis: Option<[usize; 2]>,
 }
 
 impl Found {
-    pub fn new(input: &Input, progress: &Progress) -> Result<Self> {
-        let exact = |data: &Data, projection: &Projection, records: &Records| {
-            let links = Links::new(data, projection, records);
-            Self { findings: read(records, &links, projection), links: links.into_ranked(), sample: None }
+    pub fn new(Input { data, projection, records, preview }: &Input, progress: &Progress) -> Result<Self> {
+        progress.begin("Finding tears", 0);
+        let links = Links::new(data, projection, records);
+        let seams = match preview {
+            Some(preview) => preview.findings.clone(),
+            None => tears_and_folds(records, &links, projection),
         };
-        if let Some(records) = &input.records {
-            progress.begin("Finding tears", 0);
-            return Ok(exact(&input.data, &input.projection, records));
-        }
-        let sample: Vec<usize> =
-            sample_of_points(input.data.points(), PREVIEW_POINTS).into_iter().map(|point| point as usize).collect();
-        let (data, projection) = (input.data.of_points(&sample), input.projection.of_points("sample", &sample)?);
-        let found = exact(&data, &projection, &swept(&data, &projection, progress)?);
-        let number = |point: u32| sample[point as usize] as u32;
-        let mut links = found.links;
-        links.iter_mut().for_each(|link| (link.from, link.to) = (number(link.from), number(link.to)));
-        Ok(Self {
-            findings: found.findings.iter().map(|finding| finding.renumbered(number)).collect(),
-            links,
-            sample: Some(sample.len()),
-        })
+        let basis = preview.as_ref().map(|preview| [records.slots(), preview.points]);
+        Ok(Self { findings: listed(seams, &links, projection), links: links.into_ranked(), basis })
     }
 
     pub fn links_from(&self, stretch: f32) -> &[Link] {

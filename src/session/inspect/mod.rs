@@ -18,7 +18,7 @@ pub use shepard::{CELLS, Shepard};
 use super::{Colouring, Freshness, Session, Tab};
 use crate::data::{Data, Projection};
 use crate::job::{Activity, Derived};
-use crate::measure::{Better, Curves, Measure, PairSketch, Pass, Reading, Records, Request};
+use crate::measure::{Better, Curves, Measure, PairSketch, Pass, Reading, Records, Request, Tally, Weighted};
 use crate::scene::Place;
 use crate::shared::Shared;
 
@@ -31,16 +31,17 @@ type Ranking = Vec<(u32, f64)>;
 #[derive(Default)]
 pub struct Results {
     found: Derived<found::Input, Found>,
+    previews: Derived<(Shared<Data>, Arc<Projection>), found::Preview>,
     pub lens: Derived<lens::Input, Lens>,
-    pub summary: Derived<selection::Input, Summary>,
-    pub comparisons: Derived<selection::Scored, Vec<Comparison>>,
+    summary: Derived<selection::Input, Summary>,
+    comparisons: Derived<selection::Scored, Vec<Comparison>>,
     pub shepard: Derived<shepard::Input, Shepard>,
-    pub class_rows: Derived<classes::Input, Vec<ClassRow>>,
-    pub matrix: Derived<(Shared<Records>, Shared<crate::data::Labels>), ClassMatrix>,
+    class_rows: Derived<classes::Input, Vec<ClassRow>>,
+    matrix: Derived<(Shared<Records>, Shared<crate::data::Labels>), ClassMatrix>,
     pub worst: Derived<(Shared<[f64]>, Better), Ranking>,
-    pub(super) curves: Derived<Shared<Records>, Curves>,
+    pub(super) curves: Derived<(Arc<Projection>, Shared<Tally>), Curves>,
     /// Mean recall and precision as the drawn neighbourhood grows.
-    pub(super) retrieval: Derived<Shared<Records>, Vec<Place>>,
+    pub(super) retrieval: Derived<(Arc<Projection>, Shared<Records>), Vec<Place>>,
     pub(super) sketches: Derived<(Shared<Data>, Arc<Projection>), PairSketch>,
 }
 
@@ -49,6 +50,7 @@ impl Results {
         let of_points = self
             .found
             .activities()
+            .chain(self.previews.activities())
             .chain(self.lens.activities())
             .chain(self.summary.activities())
             .chain(self.comparisons.activities());
@@ -69,7 +71,40 @@ impl Session {
     }
 
     pub(super) fn findings_of(&self, projection: &Arc<Projection>) -> Option<&Arc<Found>> {
-        self.results.found.find(|input| input.projection == *projection)
+        Some(self.results.found.recent(|input| input.projection == *projection)?.1)
+    }
+
+    /// This and the three below stay on show while more rows are taken in.
+    pub fn summary(&self) -> Option<&Summary> {
+        let is_alike = |input: &selection::Input| {
+            input.selection == self.document.selection && input.labels == self.labels().cloned().map(Shared)
+        };
+        Some(self.results.summary.recent(is_alike)?.1)
+    }
+
+    pub fn comparisons(&self) -> &[Comparison] {
+        self.results.comparisons.recent(|input| input.0 == self.document.selection).map_or(&[], |recent| recent.1)
+    }
+
+    pub fn class_rows(&self) -> Option<&[ClassRow]> {
+        Some(self.results.class_rows.recent(|input| Some(&input.0) == self.labels().cloned().map(Shared).as_ref())?.1)
+    }
+
+    pub fn class_matrix(&self) -> Option<&ClassMatrix> {
+        Some(self.results.matrix.recent(|input| Some(&input.1) == self.labels().cloned().map(Shared).as_ref())?.1)
+    }
+
+    /// How many rows are behind a tab, if it is an estimate.
+    pub fn rows_behind(&self, tab: Tab) -> Option<usize> {
+        let measure = match tab {
+            Tab::RecallPrecision | Tab::Classes => Measure::known("nerv"),
+            Tab::WorstPoints => self.ranking().measure()?,
+            Tab::Matrix | Tab::Retrieval => Measure::known("continuity"),
+            Tab::Curves => return self.results.curves.recent(|input| input.0 == *self.active())?.1.sampled,
+            Tab::Shepard | Tab::Scoreboard => return None,
+        };
+        let cell = self.score(self.active(), measure).filter(|cell| cell.freshness == Freshness::Partial)?;
+        Some((cell.coverage * self.points() as f64).round() as usize)
     }
 
     /// A reading for the current settings, at the scale that the user chose.
@@ -79,8 +114,8 @@ impl Session {
     }
 
     /// NeRV's recall or precision cost at each point of the active projection.
-    pub(super) fn nerv_part(&self, part: &str) -> Option<Shared<[f64]>> {
-        self.reading(self.active(), "nerv")?.part(part)?.points.clone().map(Shared)
+    pub(super) fn nerv_part(&self, part: &str) -> Option<Weighted> {
+        self.reading(self.active(), "nerv")?.weighted(Some(part))
     }
 
     /// What the list of worst points is ranked by: the colouring, where that is a measure, and otherwise NeRV.
@@ -94,45 +129,61 @@ impl Session {
 
     fn ranked_values(&self) -> Option<(Shared<[f64]>, Better)> {
         match self.ranking() {
-            Colouring::Recall => Some((self.nerv_part("recall")?, Better::Lower)),
-            Colouring::Precision => Some((self.nerv_part("precision")?, Better::Lower)),
+            Colouring::Recall => Some((self.nerv_part("recall")?.values, Better::Lower)),
+            Colouring::Precision => Some((self.nerv_part("precision")?.values, Better::Lower)),
             other => other.measure().and_then(|measure| {
                 Some((Shared(self.reading(self.active(), measure.id)?.points.clone()?), measure.better))
             }),
         }
     }
 
-    pub(super) fn complete_records(&self, request: Option<Request>) -> Option<Shared<Records>> {
-        self.scores.records(&request?).filter(|records| records.is_complete()).cloned()
-    }
-
-    pub(super) fn records_so_far(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
+    fn records_so_far(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
         self.scores.records(&self.neighbours_request(projection)?).cloned()
     }
 
-    pub(super) fn order_records(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
-        self.complete_records(Some(Request { projection: projection.clone(), pass: Pass::Order }))
+    fn finding_records(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
+        let request = Request { projection: projection.clone(), pass: crate::findings::pass(self.points()) };
+        self.scores.records(&request).cloned()
+    }
+
+    fn refresh_findings(&mut self) {
+        let (data, before) = (Shared(self.dataset.data.clone()), self.findings().cloned());
+        let wanted = self.shown().filter(|_| self.wants_findings());
+        let wanted: Vec<_> = wanted.filter_map(|own| Some((own.clone(), self.finding_records(own)?))).collect();
+        let input = |(projection, records): &(Arc<Projection>, Shared<Records>)| {
+            let input = found::Input {
+                data: data.clone(),
+                projection: projection.clone(),
+                records: records.clone(),
+                preview: None,
+            };
+            if records.is_complete() {
+                return Some(input);
+            }
+            let preview = Some(Shared(self.results.previews.find(|own| own.1 == *projection)?.clone()));
+            // The list holds still until there is much to add, and while one of its findings is chosen.
+            let holds =
+                |shown: &&found::Input| self.attention.finding.is_some() || records.slots() < 2 * shown.records.slots();
+            let shown = self.results.found.recent(|own| own.projection == *projection).map(|recent| recent.0);
+            let pending = self.results.found.pending().find(|own| own.projection == *projection);
+            Some(shown.filter(holds).or(pending).cloned().unwrap_or(found::Input { preview, ..input }))
+        };
+        let inputs: Vec<_> = wanted.iter().filter_map(input).collect();
+        let unfinished = wanted.into_iter().filter(|own| !own.1.is_complete() && !self.attention.figure_only);
+        let previews = unfinished.map(|(projection, _)| (data.clone(), projection));
+        self.failures.extend(self.results.previews.want(previews, &self.waker, found::Preview::new));
+        self.failures.extend(self.results.found.want(inputs, &self.waker, Found::new));
+        if before.map(Shared) != self.findings().cloned().map(Shared) {
+            self.attention.finding = None;
+        }
     }
 
     pub(super) fn refresh_results(&mut self) {
+        self.refresh_findings();
         let (active, data, selection) =
             (self.active().clone(), Shared(self.dataset.data.clone()), self.document.selection.clone());
         let (labels, selected) =
             (self.labels().cloned().map(Shared), !selection.is_empty() && !self.attention.figure_only);
-        let finding_request = |projection: &Arc<Projection>| Request {
-            projection: projection.clone(),
-            pass: crate::findings::pass(self.points()),
-        };
-        let found = |projection: &Arc<Projection>| {
-            let records = self.complete_records(Some(finding_request(projection)));
-            let previewed = self.points() > 2 * found::PREVIEW_POINTS && !self.attention.figure_only;
-            (self.wants_findings() && (records.is_some() || previewed)).then(|| found::Input {
-                data: data.clone(),
-                projection: projection.clone(),
-                records,
-            })
-        };
-        let found: Vec<_> = self.shown().filter_map(found).collect();
         let lens = self.attention.lens.zip(self.setting(&active).ok()).map(|(point, setting)| lens::Input {
             distances: self.distances.clone(),
             projections: self.shown().cloned().collect(),
@@ -147,7 +198,7 @@ impl Session {
             .finding
             .and_then(|index| self.findings()?.findings.get(index))
             .map(|finding| [0, 1].map(|side| finding.sides[side].clone()));
-        let records = self.scores.records(&finding_request(&active)).cloned();
+        let records = self.finding_records(&active);
         let summary = selected.then(|| selection::Input {
             dataset: self.dataset.clone(),
             labels: labels.clone(),
@@ -156,7 +207,7 @@ impl Session {
             records,
         });
         let with_points =
-            |measure: &'static Measure| Some((measure, Shared(self.reading(&active, measure.id)?.points.clone()?)));
+            |measure: &'static Measure| Some((measure, self.reading(&active, measure.id)?.weighted(None)?));
         let scored =
             selected.then(|| (selection.clone(), self.measures().into_iter().filter_map(with_points).collect()));
         let shepard = self.wants_tab(Tab::Shepard).then(|| shepard::Input {
@@ -165,7 +216,7 @@ impl Session {
             selection,
         });
         let class_rows = (|| {
-            let sammon = self.reading(&active, "sammon")?.points.clone().map(Shared)?;
+            let sammon = self.reading(&active, "sammon")?.weighted(None)?;
             Some((
                 labels.clone().filter(|_| self.wants_tab(Tab::Classes))?,
                 [self.nerv_part("recall")?, self.nerv_part("precision")?, sammon],
@@ -176,12 +227,15 @@ impl Session {
         let curves: Vec<_> = self
             .shown()
             .filter(|_| self.wants_tab(Tab::Curves))
-            .filter_map(|projection| self.order_records(projection))
+            .filter_map(|projection| {
+                let records = self.scores.records(&Request { projection: projection.clone(), pass: Pass::Order })?;
+                Some((projection.clone(), Shared(records.tally().clone())))
+            })
             .collect();
         let retrieval: Vec<_> = self
             .shown()
             .filter(|_| self.wants_tab(Tab::Retrieval))
-            .filter_map(|projection| self.records_so_far(projection))
+            .filter_map(|projection| Some((projection.clone(), self.records_so_far(projection)?)))
             .collect();
         let by_cca = self.document.colourings().any(|colouring| *colouring == Colouring::Measure("cca".into()));
         let sketched = by_cca && SKETCHED_POINTS.contains(&self.points()) && !self.attention.figure_only;
@@ -190,7 +244,6 @@ impl Session {
 
         let (results, waker) = (&mut self.results, &self.waker);
         let failures = [
-            results.found.want(found, waker, Found::new),
             results.lens.want(lens, waker, Lens::new),
             results.summary.want(summary, waker, |input, _| Ok(Summary::new(input))),
             results.comparisons.want(scored, waker, |input, _| Ok(selection::compare(input))),
@@ -198,8 +251,8 @@ impl Session {
             results.class_rows.want(class_rows, waker, |input, _| Ok(classes::rows(input))),
             results.matrix.want(matrix, waker, |(records, labels), _| Ok(ClassMatrix::new(records, labels))),
             results.worst.want(worst, waker, |(values, better), _| Ok(worst_of(values, *better))),
-            results.curves.want(curves, waker, |records, _| Ok(Curves::read(records))),
-            results.retrieval.want(retrieval, waker, |records, _| Ok(retrieval_curve(records))),
+            results.curves.want(curves, waker, |(_, tally), _| Ok(Curves::read(tally))),
+            results.retrieval.want(retrieval, waker, |(_, records), _| Ok(retrieval_curve(records))),
             results
                 .sketches
                 .want(sketches, waker, |(data, projection), progress| PairSketch::new(data, projection, progress)),

@@ -3,7 +3,7 @@
 use ndarray::Array1;
 
 use crate::data::{Dataset, Labels, Metric};
-use crate::measure::{Measure, Records};
+use crate::measure::{Measure, Records, Weighted};
 use crate::shared::Shared;
 
 const MOST_FEATURES: usize = 6;
@@ -115,7 +115,7 @@ fn distinguishing(dataset: &Dataset, first: &[u32], second: &[u32]) -> Vec<(usiz
     effects
 }
 
-pub type Scored = (Shared<[u32]>, Vec<(&'static Measure, Shared<[f64]>)>);
+pub type Scored = (Shared<[u32]>, Vec<(&'static Measure, Weighted)>);
 
 /// A measure's mean over the selection, and over the rest.
 pub struct Comparison {
@@ -124,13 +124,11 @@ pub struct Comparison {
 }
 
 pub fn compare((selection, scored): &Scored) -> Vec<Comparison> {
-    let comparison = |(measure, values): &(&'static Measure, Shared<[f64]>)| {
-        let (mut sums, mut selected) = ([(0.0, 0.0); 2], selection.iter().peekable());
-        for (point, value) in (0..).zip(values.iter()) {
-            let sum = &mut sums[usize::from(selected.next_if_eq(&&point).is_none())];
-            *sum = if value.is_nan() { *sum } else { (sum.0 + value, sum.1 + 1.0) };
-        }
-        Comparison { measure, means: sums.map(|(sum, count)| sum / count) }
+    let mut is_selected = vec![false; selection.last().map_or(0, |&last| last as usize + 1)];
+    selection.iter().for_each(|&point| is_selected[point as usize] = true);
+    let comparison = |(measure, values): &(&'static Measure, Weighted)| {
+        let means = values.means(2, |point| Some(usize::from(is_selected.get(point) != Some(&true))));
+        Comparison { measure, means: [means[0], means[1]] }
     };
     scored.iter().map(comparison).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Picture;
 use crate::data::{Labels, Projection};
 use crate::findings::Kind;
-use crate::measure::{Better, Measure, Pass, PerPoint};
+use crate::measure::{Better, Measure, Pass, PerPoint, Weighted};
 use crate::scene::{Key, Legend, Paint, Ramp, Scale, Theme};
 use crate::session::{Colouring, Freshness, RangeChoice, Session};
 use crate::shared::Shared;
@@ -16,7 +16,7 @@ const SAMPLE: usize = 10_000;
 
 /// A value per point of one projection, or two for the two-way map.
 struct Field {
-    values: Vec<Shared<[f64]>>,
+    values: Vec<Weighted>,
     is_pending: bool,
     is_stale: bool,
     notes: Vec<String>,
@@ -51,7 +51,7 @@ impl Picture {
             ]
         };
         if let Some(lens) = session.results.lens.latest().filter(|_| highlights) {
-            let sample = self.sample(&lens.distances);
+            let sample = self.sample(&lens.distances.clone().into());
             let range = widened([percentile(&sample, 0.002), percentile(&sample, 0.75)]);
             let scale = Scale::new(
                 Ramp::Nearness,
@@ -134,7 +134,7 @@ impl Picture {
             (Ok(Field { values, is_pending: pending, is_stale, notes }), Colouring::TwoWay) => {
                 let most = [0, 1].map(|which| extreme(which, 0.98).max(1e-300));
                 (
-                    Paint::TwoWay { values: [values[0].clone(), values[1].clone()], most, pending },
+                    Paint::TwoWay { values: [0, 1].map(|which| values[which].values.clone()), most, pending },
                     legend(colouring.title(), Key::TwoWay(most), notes),
                     is_stale,
                 )
@@ -149,7 +149,7 @@ impl Picture {
                 );
                 notes.extend((colouring.measure().is_some() || range != fitted).then(|| how.into()));
                 (
-                    Paint::Values { values: values[0].clone(), range, ramp: style.ramp, pending },
+                    Paint::Values { values: values[0].values.clone(), range, ramp: style.ramp, pending },
                     legend(colouring.title(), Key::Scale(scale), notes),
                     is_stale,
                 )
@@ -158,21 +158,8 @@ impl Picture {
         fields.into_iter().map(painted).collect()
     }
 
-    /// Some of the defined values, in ascending order.
-    fn sample(&mut self, values: &Shared<[f64]>) -> Shared<Vec<f64>> {
-        self.samples.get(values.clone(), |values| {
-            let mut sample: Vec<f64> = values
-                .iter()
-                .copied()
-                .step_by(values.len().div_ceil(SAMPLE) | 1)
-                .filter(|value| value.is_finite())
-                .collect();
-            if sample.len() < SAMPLE / 10 && values.len() > SAMPLE {
-                sample = values.iter().copied().filter(|value| value.is_finite()).collect();
-            }
-            sample.sort_unstable_by(f64::total_cmp);
-            Shared::new(sample)
-        })
+    fn sample(&mut self, values: &Weighted) -> Shared<Vec<f64>> {
+        self.samples.get(values.clone(), |values| Shared::new(values.quantiles(SAMPLE)))
     }
 
     /// A chosen fold is coloured by its layers, which nothing else would tell apart.
@@ -223,7 +210,7 @@ impl Picture {
             };
             let column = column.ok_or(String::new())?;
             let values = self.columns.get(colouring.clone(), |_| Shared(column.iter().copied().collect()));
-            return Ok(Field { values: vec![values], is_pending: false, is_stale: false, notes: Vec::new() });
+            return Ok(Field { values: vec![values.into()], is_pending: false, is_stale: false, notes: Vec::new() });
         };
         if let Colouring::Difference { other, .. } = colouring {
             let own = Colouring::Measure(measure.id.into());
@@ -232,7 +219,7 @@ impl Picture {
                 self.field(session, session.projection(other).ok_or(String::new())?, &own)?,
             );
             let values = self.differences.get(
-                ([here.values[0].clone(), there.values[0].clone()], measure.better == Better::Lower),
+                ([here.values[0].values.clone(), there.values[0].values.clone()], measure.better == Better::Lower),
                 |([here, there], is_cost)| {
                     Shared(
                         here.iter()
@@ -243,7 +230,7 @@ impl Picture {
                 },
             );
             return Ok(Field {
-                values: vec![values],
+                values: vec![if here.is_pending { &here } else { &there }.values[0].replaced(values)],
                 is_pending: here.is_pending || there.is_pending,
                 is_stale: here.is_stale || there.is_stale,
                 notes: Vec::new(),
@@ -255,7 +242,7 @@ impl Picture {
             .filter(|_| cell.is_none_or(|cell| cell.freshness != Freshness::Current))
         {
             return Ok(Field {
-                values: vec![values],
+                values: vec![values.into()],
                 is_pending: false,
                 is_stale: false,
                 notes: vec!["rough, until the exact values arrive".into()],
@@ -264,13 +251,13 @@ impl Picture {
         let cell = cell.ok_or(if session.is_halted() { "not computed" } else { "computing…" })?;
         let score = cell.outcome.as_ref().map_err(|reason| format!("undefined: {reason}"))?;
         let reading = score.at(session.document.fitted);
-        let part = |name: &str| reading.part(name).or(score.given.part(name)).and_then(|part| part.points.clone());
+        let part = |name: &str| reading.weighted(Some(name)).or(score.given.weighted(Some(name)));
         let values = match colouring {
             Colouring::Recall => vec![part("recall")],
             Colouring::Precision => vec![part("precision")],
             Colouring::Sigma => vec![part("sigma")],
             Colouring::TwoWay => vec![part("recall"), part("precision")],
-            _ => vec![reading.points.clone()],
+            _ => vec![reading.weighted(None)],
         };
         let scale = match score.fitted {
             Some(_) if session.document.fitted && session.document.shown.len() > 1 => "at the fitted scale".into(),
@@ -305,11 +292,7 @@ impl Picture {
                 .then(|| "out of date: these colours are for the earlier settings".into()),
         );
         notes.retain(|note: &String| !note.is_empty());
-        let values = values
-            .into_iter()
-            .map(|values| values.map(Shared))
-            .collect::<Option<_>>()
-            .ok_or("it has no value per point")?;
+        let values = values.into_iter().collect::<Option<_>>().ok_or("it has no value per point")?;
         Ok(Field { values, is_pending: cell.coverage < 1.0, is_stale: cell.freshness == Freshness::Stale, notes })
     }
 

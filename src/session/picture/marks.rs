@@ -143,7 +143,7 @@ impl Picture {
             if finding.kind != Kind::Fold {
                 mark_finding(finding, places, theme, true, marks);
             }
-        } else if let Some(summary) = results.summary.current().filter(|_| attention.relations && is_active) {
+        } else if let Some(summary) = session.summary().filter(|_| attention.relations && is_active) {
             marks.extend([rings(&summary.elsewhere, theme.missing), rings(&summary.intruders, theme.false_neighbour)]);
         }
         if let Some((shepard, brush)) = results.shepard.latest().zip(attention.brush) {

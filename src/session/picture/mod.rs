@@ -13,7 +13,7 @@ use memo::Memo;
 use super::inspect::Shepard;
 use super::{Colouring, Session};
 use crate::data::{Labels, Projection};
-use crate::measure::Pass;
+use crate::measure::{Pass, Weighted};
 use crate::scene::{Dots, Grid, Legend, Paint, Pane, Place, Places, Theme, View};
 use crate::shared::Shared;
 
@@ -49,7 +49,7 @@ pub(super) struct Picture {
     differences: Memo<([Shared<[f64]>; 2], bool), Shared<[f64]>>,
     sketched: Memo<(Arc<Projection>, Pass, bool), Option<Shared<[f64]>>>,
     layers: Memo<(Shared<[u32]>, bool), Shared<Labels>>,
-    samples: Memo<Shared<[f64]>, Shared<Vec<f64>>>,
+    samples: Memo<Weighted, Shared<Vec<f64>>>,
     dots: Memo<(Shared<Places>, Paint, Shared<[u32]>, Theme), Shared<Dots>>,
     hulls: Memo<(Shared<Places>, Shared<[u32]>), Vec<Place>>,
     centres: Memo<(Shared<Places>, Shared<Labels>), Vec<(usize, Place)>>,
@@ -172,9 +172,9 @@ impl Picture {
             .find(|painted| painted.projection == *session.active())
             .map_or(Paint::Plain, |painted| painted.paint.clone());
         self.recall_precision = costs.map(|(recall, precision)| {
-            let places = self
-                .scatter
-                .get([recall, precision], |[x, y]| Shared::new(Places::new(x.len(), |point| [x[point], y[point]])));
+            let places = self.scatter.get([recall.values, precision.values], |[x, y]| {
+                Shared::new(Places::new(x.len(), |point| [x[point], y[point]]))
+            });
             self.dots
                 .get((places, paint, session.document.selection.clone(), theme), |(places, paint, focus, theme)| {
                     Shared::new(Dots::new(places, paint, focus, theme))

@@ -10,8 +10,9 @@ use crate::ui::widgets::{combine, name_it, weak};
 use crate::words::{brief, shortened};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    let results = &cx.session.results.matrix;
-    let Some((matrix, labels)) = results.current().zip(cx.session.labels()) else { return super::waiting(ui, cx) };
+    let Some((matrix, labels)) = cx.session.class_matrix().zip(cx.session.labels()) else {
+        return super::waiting(ui, cx);
+    };
     let (size, theme) = (matrix.classes.len(), cx.theme);
     let kinds = [
         ("Missing: a row's lost neighbours, by their class", "missing", theme.missing),

@@ -4,11 +4,12 @@ mod charts;
 mod matrix;
 mod tables;
 
-use eframe::egui::Ui;
+use eframe::egui::{RichText, Ui};
 
 use super::state::Cx;
 use super::widgets::weak;
 use crate::session::{Subject, Tab};
+use crate::words::count;
 
 const TABS: [(Tab, &str, &str); 8] = [
     (Tab::RecallPrecision, "Recall/precision", "Each point's missing neighbours against its false ones"),
@@ -33,6 +34,10 @@ pub fn strip(ui: &mut Ui, cx: &mut Cx) {
             {
                 (cx.attention.tab, cx.attention.brush) = ((!is_open).then_some(tab), None);
             }
+        }
+        if let Some(rows) = cx.attention.tab.and_then(|tab| cx.session.rows_behind(tab)) {
+            ui.add_space(8.0);
+            ui.label(RichText::new(format!("from {} points so far", count(rows))).small().color(cx.theme.warning));
         }
     });
 }

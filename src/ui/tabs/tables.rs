@@ -45,7 +45,7 @@ fn sorter(header: &mut TableRow, order: &mut (usize, bool), column: usize, title
 }
 
 pub fn classes(ui: &mut Ui, cx: &mut Cx) {
-    let Some((rows, labels)) = cx.session.results.class_rows.current().zip(cx.session.labels()) else {
+    let Some((rows, labels)) = cx.session.class_rows().zip(cx.session.labels()) else {
         return super::waiting(ui, cx);
     };
     let (lambda, theme, order, how) =
@@ -106,7 +106,7 @@ pub fn classes(ui: &mut Ui, cx: &mut Cx) {
 
 pub fn worst(ui: &mut Ui, cx: &mut Cx) {
     let session = cx.session;
-    let Some(worst) = session.results.worst.current() else { return super::waiting(ui, cx) };
+    let Some(worst) = session.results.worst.latest() else { return super::waiting(ui, cx) };
     let part = |name: &str, point: u32| {
         Some(significant(session.reading(session.active(), "nerv")?.part(name)?.points.as_ref()?[point as usize], 3))
     };

@@ -127,7 +127,7 @@ fn timings() {
         assert!(!window.press(Modifiers::NONE, Key::D).document().selection.is_empty());
         let lens = |window: &mut Window, point: u32| {
             let attention = Attention { lens: Some(point), ..window.session().attention.clone() };
-            window.time_of(Action::Attend(attention), |window| window.session().results.lens.current().is_some())
+            window.time_of(Action::Attend(attention), |window| window.session().results.lens.find(|_| true).is_some())
         };
         line("the lens", (1..10).map(|point| lens(&mut window, point)).sum::<Duration>() / 9);
         window.press(Modifiers::NONE, Key::Escape);

@@ -1,32 +1,17 @@
 //! Runs passes: those that can share one sweep over the rows, and the rest after it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use rayon::prelude::*;
-
+use super::classes::Silhouettes;
 use super::nerv_scale::Pilot;
+use super::pace::{FIRST_ROWS, Pace};
 use super::pass::{Pass, Request, Rows, Scratch, Written};
-use super::records::{Records, Sample};
+use super::records::{Records, Tally};
+use super::sample::Sample;
 use crate::error::{Error, Result};
 use crate::pairs::{Distances, Needs, Row, Schedule, every_point};
 use crate::progress::Progress;
-
-/// Fewer rows than this give no interval worth the name.
-const FIRST_ROWS: usize = 96;
-
-/// How to go about a long sweep. By default it runs to the end and says nothing on the way.
-#[derive(Clone, Copy, Default)]
-pub struct Pace<'a> {
-    /// Stop then, with the rows done so far.
-    pub deadline: Option<Instant>,
-    /// Receives the records so far, by the index of their request, a few times a second at first and then less often.
-    pub interim: Option<&'a (dyn Fn(usize, Records) + Sync)>,
-    /// Asked between batches for the points that someone is looking at, which are then done first.
-    pub watched: Option<&'a (dyn Fn() -> Arc<[u32]> + Sync)>,
-    /// Asked between batches whether a request is no longer wanted. Its records are then left undefined.
-    pub retired: Option<&'a (dyn Fn(usize) -> bool + Sync)>,
-}
 
 /// The records of every request, in order. All NeRV requests must share one perplexity.
 pub fn compute(distances: &Distances, requests: &[Request], pace: Pace, progress: &Progress) -> Result<Vec<Records>> {
@@ -34,9 +19,34 @@ pub fn compute(distances: &Distances, requests: &[Request], pace: Pace, progress
         (0..requests.len()).partition(|&index| requests[index].pass.is_swept());
     let mut records: Vec<Records> = requests.iter().map(|_| Records::default()).collect();
     // Under a deadline these get half of the time, since the sweep can make use of whatever is left.
-    let halfway = |deadline: Instant| deadline - deadline.saturating_duration_since(Instant::now()) / 2;
+    let left_until = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
+    let halfway = |deadline: Instant| deadline - left_until(deadline) / 2;
     let cutoff = if swept.is_empty() { pace.deadline } else { pace.deadline.map(halfway) };
-    for index in alone {
+    let run = |sweep: Sweep, indices: &[usize], deadline| {
+        let interim =
+            |slot: usize, partial: Records| pace.interim.map_or((), |interim| interim(indices[slot], partial));
+        let retired = |slot: usize| pace.retired.is_some_and(|retired| retired(indices[slot]));
+        sweep.run(
+            Pace { deadline, interim: pace.interim.and(Some(&interim)), retired: Some(&retired), ..pace },
+            progress,
+        )
+    };
+    let (silhouettes, whole): (Vec<usize>, Vec<usize>) =
+        alone.into_iter().partition(|&index| matches!(requests[index].pass, Pass::Silhouette(_)));
+    for (done, &index) in silhouettes.iter().enumerate() {
+        let request @ Request { projection, pass: Pass::Silhouette(labels) } = &requests[index] else { continue };
+        // They can stop at any time, so they take a small share of it.
+        let shares = silhouettes.len() - done + if silhouettes.len() < requests.len() { 4 } else { 0 };
+        let deadline = cutoff.map(|cutoff| Instant::now() + left_until(cutoff) / shares as u32);
+        records[index] = match Silhouettes::new(projection, labels) {
+            Ok(ready) => {
+                let sweep = Sweep { silhouettes: Some(ready), ..Sweep::new(distances, vec![request]) };
+                run(sweep, &[index], deadline)?.swap_remove(0)
+            }
+            Err(reason) => Records::undefined(reason),
+        };
+    }
+    for index in whole {
         let Request { projection, pass } = &requests[index];
         records[index] = match progress.until(cutoff, || pass.run_alone(distances, projection, progress)) {
             Err(Error::Cancelled) if progress.check().is_ok() => {
@@ -47,26 +57,27 @@ pub fn compute(distances: &Distances, requests: &[Request], pace: Pace, progress
     }
     if !swept.is_empty() {
         let sweep = Sweep::new(distances, swept.iter().map(|&index| &requests[index]).collect());
-        let interim = |slot: usize, partial: Records| pace.interim.map_or((), |interim| interim(swept[slot], partial));
-        let retired = |slot: usize| pace.retired.is_some_and(|retired| retired(swept[slot]));
-        let pace = Pace { interim: pace.interim.and(Some(&interim)), retired: Some(&retired), ..pace };
-        swept.iter().zip(sweep.run(pace, progress)?).for_each(|(&index, done)| records[index] = done);
+        swept.iter().zip(run(sweep, &swept, pace.deadline)?).for_each(|(&index, done)| records[index] = done);
     }
     Ok(records)
 }
 
-struct Sweep<'a> {
+pub(super) struct Sweep<'a> {
     distances: &'a Distances,
     requests: Vec<&'a Request>,
     scales: Vec<f64>,
     /// Per NeRV request, its index and the search for its scale.
     pilots: Vec<(usize, Pilot)>,
     /// The indices of the requests that are still wanted.
-    live: Vec<usize>,
+    pub live: Vec<usize>,
     /// The rows done, in the order of `written`.
-    done: Vec<u32>,
+    pub done: Vec<u32>,
     written: Vec<Written>,
     tallies: Vec<Vec<u64>>,
+    /// The tallies as records get them.
+    published: Vec<Arc<Tally>>,
+    /// For a sweep of silhouettes alone, which needs no rows of the data.
+    silhouettes: Option<Silhouettes<'a>>,
 }
 
 impl<'a> Sweep<'a> {
@@ -76,6 +87,8 @@ impl<'a> Sweep<'a> {
             distances,
             live: (0..requests.len()).collect(),
             written: requests.iter().map(|_| Written::default()).collect(),
+            published: vec![Arc::default(); requests.len()],
+            silhouettes: None,
             requests,
             scales,
             pilots: Vec::new(),
@@ -100,11 +113,7 @@ impl<'a> Sweep<'a> {
         let quick =
             (points as f64).powi(2) * (distances.data().dimensions() + 150 * self.requests.len()) as f64 <= 4e10;
         if points > FIRST_ROWS && (pace.deadline.is_some() || (pace.interim.is_some() && !quick)) {
-            let schedule = match self.pilots.first().and_then(|(_, pilot)| pilot.schedule.clone()) {
-                Some(schedule) => schedule,
-                None => Arc::new(Schedule::new(distances, &self.requests[0].projection, &progress.quiet())?),
-            };
-            if let Some(estimates) = self.by_schedule(&schedule, pace, progress)? {
+            if let Some(estimates) = self.by_schedule(pace, progress)? {
                 return Ok(estimates);
             }
         } else {
@@ -112,7 +121,8 @@ impl<'a> Sweep<'a> {
             self.extend(&every_point(points), progress)?;
         }
 
-        let mut records: Vec<Records> = (0..self.requests.len()).map(|slot| self.records(slot, None)).collect();
+        self.publish_tallies();
+        let mut records = self.all_records(None);
         for (slot, pilot) in self.pilots.into_iter().filter(|(slot, _)| self.live.contains(slot)) {
             if let Some(scale) = pilot.better_scale(distances, self.requests[slot], &records[slot], progress)? {
                 progress.begin("Refitting NeRV's scale", points);
@@ -124,8 +134,37 @@ impl<'a> Sweep<'a> {
         Ok(records)
     }
 
+    pub fn points(&self) -> usize {
+        self.distances.points()
+    }
+
+    pub fn has_tally(&self) -> bool {
+        self.requests.iter().any(|request| request.pass == Pass::Order)
+    }
+
+    pub fn publish_tallies(&mut self) {
+        let tally = |counts: &Vec<u64>| Arc::new(Tally { counts: counts.clone(), rows: self.done.len() });
+        self.published = self.tallies.iter().map(tally).collect();
+    }
+
+    pub fn schedule(&self, progress: &Progress) -> Result<Arc<Schedule>> {
+        // These are bounded, so no row stands out, and a tally has no room for weights.
+        if self
+            .requests
+            .iter()
+            .all(|request| matches!(request.pass, Pass::Order | Pass::Triplets | Pass::Silhouette(_)))
+        {
+            return Ok(Arc::new(Schedule::even(self.distances.points())));
+        }
+        let mut projections: Vec<_> = self.requests.iter().map(|request| &request.projection).collect();
+        projections.dedup();
+        let each = projections.into_iter().map(|projection| self.distances.schedule(projection, progress));
+        let mut each = each.collect::<Result<Vec<_>>>()?;
+        Ok(if each.len() == 1 { each.remove(0) } else { Arc::new(Schedule::blend(&each)) })
+    }
+
     /// Replaces the quick scales of the first estimates by the final ones, and does the rows done so far again.
-    fn settle_scales(&mut self, progress: &Progress) -> Result<()> {
+    pub fn settle_scales(&mut self, progress: &Progress) -> Result<()> {
         let (rows, quiet, mut has_moved) = (Pilot::rows_to_settle(self.distances.points()), progress.quiet(), false);
         for (slot, pilot) in self.pilots.iter_mut().filter(|(slot, _)| self.live.contains(slot)) {
             if pilot.widen(rows, self.distances, self.requests[*slot], &quiet)? {
@@ -141,60 +180,16 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// Visits rows in batches. Returns estimates if the deadline comes first.
-    fn by_schedule(&mut self, schedule: &Schedule, pace: Pace, progress: &Progress) -> Result<Option<Vec<Records>>> {
-        let (points, mut sweeping) = (self.distances.points(), Duration::ZERO);
-        // A row done out of turn was sure to be done, so it stands for itself alone and biases nothing.
-        let (mut is_done, mut out_of_turn) = (vec![false; points], vec![false; points]);
-        let (mut visited, mut size) = (0, FIRST_ROWS);
-        loop {
-            self.live.retain(|&slot| !pace.retired.is_some_and(|retired| retired(slot)));
-            let watched = pace.watched.map(|watched| watched()).unwrap_or_default();
-            let mut batch: Vec<u32> =
-                watched.iter().copied().filter(|&point| !is_done[point as usize]).take(size * 2 / 3).collect();
-            batch.iter().for_each(|&point| (is_done[point as usize], out_of_turn[point as usize]) = (true, true));
-            while visited < points && (batch.len() < size || visited < FIRST_ROWS) {
-                let point = schedule.order[visited];
-                visited += 1;
-                if !std::mem::replace(&mut is_done[point as usize], true) {
-                    batch.push(point);
-                }
-            }
-            let start = Instant::now();
-            self.extend(&batch, progress)?;
-            sweeping += start.elapsed();
-            // Settling takes about twice as long as the rows so far did.
-            let has_time = pace.deadline.is_none_or(|deadline| Instant::now() + 6 * sweeping < deadline);
-            if self.done.len() >= Pilot::rows_to_settle(points) && has_time {
-                self.settle_scales(progress)?;
-            }
-            if self.done.len() == points {
-                return Ok(None);
-            }
-            let chance = |&point: &u32| if out_of_turn[point as usize] { 1.0 } else { schedule.chance(point, visited) };
-            let sample =
-                Some(Arc::new(Sample { chances: self.done.iter().map(chance).collect(), points: self.done.clone() }));
-            let (per_row, reporting) = (sweeping / self.done.len() as u32, Instant::now());
-            if let Some(interim) = pace.interim {
-                self.live.par_iter().for_each(|&slot| interim(slot, self.records(slot, sample.clone())));
-            }
-            // Reports grow rarer as they grow costlier and as the estimates settle.
-            let mut span =
-                (sweeping / 4).clamp(Duration::from_millis(200), Duration::from_secs(3)).max(reporting.elapsed() * 12);
-            if let Some(deadline) = pace.deadline {
-                let left = deadline.saturating_duration_since(Instant::now());
-                if left <= per_row * 24 {
-                    return Ok(Some((0..self.requests.len()).map(|slot| self.records(slot, sample.clone())).collect()));
-                }
-                span = left.mul_f64(0.8);
-            }
-            // Rows done before the scales settle are done twice, so a batch stops there.
-            let most = Pilot::rows_to_settle(points).checked_sub(self.done.len()).filter(|&left| left > 0);
-            size = (span.div_duration_f64(per_row) as usize).min(most.unwrap_or(points)).max(24);
+    pub fn extend(&mut self, points: &[u32], progress: &Progress) -> Result<()> {
+        match &self.silhouettes {
+            Some(silhouettes) => self.written[0].numbers.extend(silhouettes.of(points, progress)?),
+            None => self.visit(points, progress)?,
         }
+        self.done.extend(points);
+        Ok(())
     }
 
-    fn extend(&mut self, points: &[u32], progress: &Progress) -> Result<()> {
+    fn visit(&mut self, points: &[u32], progress: &Progress) -> Result<()> {
         let needs_of = |slots: &[usize], side: usize| {
             slots
                 .iter()
@@ -248,12 +243,15 @@ impl<'a> Sweep<'a> {
                 tally.iter_mut().zip(scratch.tally).for_each(|(total, change)| *total = total.wrapping_add(change));
             }
         }
-        self.done.extend(points);
         Ok(())
     }
 
+    pub fn all_records(&self, sample: Option<Arc<Sample>>) -> Vec<Records> {
+        (0..self.requests.len()).map(|slot| self.records(slot, sample.clone())).collect()
+    }
+
     /// Complete records are put in the order of the points, so that sums do not depend on the order of the work.
-    fn records(&self, slot: usize, sample: Option<Arc<Sample>>) -> Records {
+    pub fn records(&self, slot: usize, sample: Option<Arc<Sample>>) -> Records {
         if !self.live.contains(&slot) {
             return Records::undefined("it was no longer wanted");
         }
@@ -270,7 +268,7 @@ impl<'a> Sweep<'a> {
             points: self.distances.points(),
             columns: (0..numbers).map(column).collect(),
             indices: ordered,
-            tally: self.tallies[slot].clone(),
+            tally: self.published[slot].clone(),
             figures: vec![self.scales[slot]],
             sample,
             undefined: None,
