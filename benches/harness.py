@@ -80,6 +80,9 @@ def generate(kind: str, points: int, dimensions: int) -> tuple[Array, Array, Arr
     classes = {"diffuse": 1, "classes": 300}.get(kind, 20)
     labels = random.integers(0, classes, points)
     widths = random.uniform(0.6, 1.4, classes)[labels, None]
+    if kind == "uneven":
+        labels = (random.zipf(1.3, points) - 1) % classes
+        widths = np.exp(random.uniform(-2.5, 0.3, classes))[labels, None]
     within = random.standard_normal((points, dimensions))
     if kind != "diffuse":
         within *= widths * (1 + np.arange(dimensions)) ** -0.3
@@ -87,6 +90,9 @@ def generate(kind: str, points: int, dimensions: int) -> tuple[Array, Array, Arr
     within += random.standard_normal((classes, dimensions))[labels]
     strays = random.choice(points, points // 1000, replace=False)
     layout[strays] = layout[random.choice(points, len(strays))] * (30 if kind == "heavy" else 1.001)
+    if kind == "uneven":
+        layout[(labels == 1) & (within[:, 2] > np.median(within[labels == 1, 2]))] += 9
+        within[random.choice(points, points // 5000)] *= 8
     if kind == "duplicates":
         originals = random.zipf(1.5, points) % (points // 4)
         return within[originals], layout[originals], labels[originals]

@@ -9,6 +9,7 @@ import sys
 from functools import partial
 
 from harness import FOLDER, ROOT, Array, files, flops, generate, in_g, line, tearline, timed
+from wide import wide
 
 # isort: split
 import numpy as np
@@ -27,7 +28,7 @@ def scale() -> None:
     for points, dimensions in [(100_000, 50), (20_000, 768)]:
         run = tearline("score", *files("clusters", points, dimensions)[:2], *COSTS)
         line(f"{points:,} x {dimensions}, exact", run, in_g(run, points, dimensions))
-    for kind in ("clusters", "heavy"):
+    for kind in ("clusters", "heavy", "uneven"):
         run = tearline("score", *files(kind, 1_000_000)[:2], *COSTS, "--time-limit", 4, "--json")
         nerv = run.report()["projections"][0]["measures"]["nerv"]
         widths = [max(abs(end / own["value"] - 1) for end in own["interval"]) for own in (nerv, nerv["fitted"])]
@@ -143,36 +144,9 @@ def figure() -> None:
         line(f"PNG of {points:,} points", ours, f"matplotlib {theirs:.3g} s", f"{theirs / ours.seconds:.1f} x")
 
 
-def wide() -> None:
-    """Every kind of work, at three sizes, on data unlike the rest. Work that would take minutes is skipped."""
-    sizes = [1_000, 10_000, 100_000] if "LARGE" in os.environ else [1_000, 10_000]
-    inputs = [("diffuse", 1536, 30), ("classes", 50, 30), ("duplicates", 50, 30), ("clusters", 50, 500)]
-    measures = ["sammon,cca,nerv", "trustworthiness,continuity", "rnx-auc", "triplet-accuracy", "stress,pearson"]
-    measures += ["spearman", "silhouette", "neighborhood-hit,davies-bouldin", "objective"]
-    for points in sizes:
-        line(f"{points:,} points", *(f"{kind} x {width}, perplexity {u}" for kind, width, u in inputs))
-        for work in [*measures, "findings", "shepard", "pca"]:
-            cells = []
-            for kind, dimensions, perplexity in inputs:
-                slow = work in ("rnx-auc", "triplet-accuracy", "objective") or dimensions > 50
-                if points > 10_000 and slow:
-                    cells.append("-")
-                    continue
-                data, layout, labels = files(kind, points, dimensions)
-                given, parameters = (data, layout, "--labels", labels), ("--cca-lambda", 1, "--perplexity", perplexity)
-                commands = {
-                    "findings": ("findings", *given),
-                    "shepard": ("plot", *given, "-o", "figure.png", "--chart", "shepard", *parameters),
-                    "pca": ("embed", data, "-o", "layout.csv", "--method", "pca"),
-                }
-                run = tearline(*commands.get(work, ("score", *given, "--measures", work, *parameters)), repeats=1)
-                cells.append(f"{run.seconds:.2g} s")
-            line(work, *cells)
-
-
 def window() -> None:
     inputs = [FOLDER / name for points in (10_000, 100_000, 1_000_000) for name in files("clusters", points)]
-    command = ["cargo", "test", "--release", "--lib", "timings", "--", "--ignored", "--nocapture"]
+    command = [os.environ.get("CARGO", "cargo"), "test", "--release", "--lib", "timings::frames", "--", "--ignored", "--nocapture"]
     environment = os.environ | {"TEARLINE_TIMED_FILES": os.pathsep.join(map(str, inputs))}
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
 

@@ -184,6 +184,7 @@ pub struct Dots {
 
 /// Steps of a colour map. Swatch 0 is for points without a value, and the last for those past the hot end.
 const STEPS: usize = 254;
+const SHUFFLE_BITS: u32 = 9;
 
 impl Dots {
     /// With a `focus`, all other points fade and go under it.
@@ -207,32 +208,29 @@ impl Dots {
                 )
             });
             swatches = faded.chain(focused).collect();
-            focus.iter().for_each(|&point| codes[point as usize] = codes[point as usize] % kinds + kinds);
+            focus
+                .iter()
+                .for_each(|&point| codes[point as usize] += if codes[point as usize] < kinds { kinds } else { 0 });
         }
-        let dot = |point: usize| {
-            let (colour, form) = swatches[codes[point] as usize];
-            Dot { at: places.points[point], colour, form }
+        // Other dots are dealt among many layers, so that no class hides another for coming later in the file.
+        let layer = |code: u32, point: u32| match in_layers {
+            true => code as usize,
+            false => {
+                usize::from(code >= kinds) << SHUFFLE_BITS
+                    | (point.wrapping_mul(0x9E37_79B9) >> (32 - SHUFFLE_BITS)) as usize
+            }
         };
-        let layer = |point: usize| if in_layers { codes[point] } else { codes[point] / kinds } as usize;
-        let mut starts = vec![0u32; if in_layers { swatches.len() } else { 2 }];
-        (0..count).for_each(|point| starts[layer(point)] += 1);
+        let mut starts = vec![0u32; if in_layers { swatches.len() } else { 2 << SHUFFLE_BITS }];
+        codes.iter().zip(0..).for_each(|(&code, point)| starts[layer(code, point)] += 1);
         starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
-        // Striding by the golden ratio shuffles the rows, so that no class hides another for coming later in the file.
-        let stride =
-            if in_layers { 1 } else { (count * 618 / 1000..).find(|&stride| are_coprime(stride, count)).unwrap_or(1) };
-        let (mut dots, mut point) = (bytemuck::zeroed_vec(count), 0);
-        for _ in 0..count {
-            let start = &mut starts[layer(point)];
-            dots[*start as usize] = dot(point);
+        let mut dots = bytemuck::zeroed_vec(count);
+        for ((&code, &at), point) in codes.iter().zip(&places.points).zip(0..) {
+            let (start, (colour, form)) = (&mut starts[layer(code, point)], swatches[code as usize]);
+            dots[*start as usize] = Dot { at, colour, form };
             *start += 1;
-            point = if point + stride >= count { point + stride - count } else { point + stride };
         }
         Self { places: places.clone(), dots }
     }
-}
-
-fn are_coprime(a: usize, b: usize) -> bool {
-    if b == 0 { a == 1 } else { are_coprime(b, a % b) }
 }
 
 /// The colours and forms in use, from the bottom layer up, and each point's index into them.

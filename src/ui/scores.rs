@@ -6,7 +6,7 @@ use super::commands::Entry;
 use super::state::Cx;
 use super::style::theme_of;
 use super::widgets::{self, measure_help, section, small_button, weak};
-use crate::measure::{MEASURES, Measure, PerPoint, Question, Score};
+use crate::measure::{MEASURES, Measure, Part, PerPoint, Question, Score};
 use crate::session::{Cell, Colouring, Edit, Freshness, HEADLINE};
 use crate::words::{brief, shortened, significant};
 
@@ -108,7 +108,9 @@ fn breakdown(ui: &mut Ui, cx: &mut Cx, measure: &Measure, score: &Score, freshne
     for (part, words, weight, colour, colouring) in parts.into_iter().filter(|_| measure.id == "nerv") {
         let Some((fitted, given)) = score.comparable().part(part).zip(score.given.part(part)) else { continue };
         let name = row(ui, weak(format!("   {words}")), |ui, column| {
-            let text = weak(significant([fitted, given][column].value, 4));
+            let Part { value, interval, .. } = *[fitted, given][column];
+            let text =
+                weak(if interval.is_some() { format!("≈ {}", significant(value, 3)) } else { significant(value, 4) });
             ui.label(if freshness == Freshness::Stale { text.strikethrough() } else { text });
         });
         let share = weight * fitted.value / score.comparable().value;

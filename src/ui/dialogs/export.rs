@@ -36,7 +36,9 @@ pub fn export(ui: &Ui, cx: &mut Cx) {
     let (mut spec, mut is_done) = (before.clone(), false);
     let escaped = modal(ui, "Export a figure", (screen.x - 120.0).min(1240.0), |ui| {
         ui.horizontal_top(|ui| {
-            preview(ui, cx, &mut state, vec2(ui.available_width() - CONTROLS - 14.0, (screen.y - 190.0).min(720.0)));
+            let size = vec2(ui.available_width() - CONTROLS - 14.0, (screen.y - 190.0).min(720.0));
+            // In its own scope, or its arrival would renumber the controls and lose a click on one.
+            ui.scope(|ui| preview(ui, cx, &mut state, size));
             ui.add_space(8.0);
             ui.vertical(|ui| controls(ui, cx, &mut state, &mut spec));
         });

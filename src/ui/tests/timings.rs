@@ -2,8 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use clap::ValueEnum;
+
 use super::*;
-use crate::session::{Action, Attention, Command, Edit, Export, Freshness, Tab};
+use crate::Method;
+use crate::session::{Action, Attention, Command, Edit, Export, Freshness, Notice, StartChoice, Tab};
 
 /// The program's allocator, since these times depend on it.
 #[global_allocator]
@@ -52,16 +55,78 @@ impl Window {
         Some(session.score(session.active(), crate::Measure::known(id))?.freshness)
     }
 
+    fn begin(&mut self, kind: &str, what: &str) {
+        let (path, attention) = (self.folder.path().join(what), Attention::default());
+        self.act(Action::Attend(attention.clone()));
+        self.document()
+            .measures
+            .clone()
+            .iter()
+            .for_each(|id| self.act(Edit::Measure(crate::Measure::known(id).id, false)));
+        let objective = Method::from_str(what, true).ok().and_then(Method::objective);
+        objective.into_iter().for_each(|objective| self.act(Edit::Objective(objective)));
+        match kind {
+            "score" => what.split(',').for_each(|id| self.act(Edit::Measure(crate::Measure::known(id).id, true))),
+            "objective" => self.act(Edit::Measure("objective", true)),
+            "chart" => {
+                self.act(Action::Attend(Attention { tab: Subject::from_str(what, true).unwrap().tab(), ..attention }))
+            }
+            "export" => {
+                self.command(Command::Export(if what.ends_with("csv") { Export::Points } else { Export::Figure }, path))
+            }
+            "save" => self.command(Command::Save(path.join("work.tearline"))),
+            "embed" => self.act(Action::Compute(if objective.is_some() {
+                StartChoice::ScaledPca
+            } else {
+                StartChoice::OnlyPca
+            })),
+            _ => panic!("there is no work called {kind}"),
+        }
+    }
+
     fn is_fresh(&self, id: &str) -> bool {
         self.freshness(id).is_some_and(|freshness| freshness != Freshness::Stale)
     }
 }
 
+fn timed_files() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("TEARLINE_TIMED_FILES").unwrap_or_default()).collect()
+}
+
+/// Each piece of work that `benches/wide.py` names, after the scores that the window opens with.
 #[test]
 #[ignore = "a benchmark: see benches/run.sh"]
-fn timings() {
-    let files: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("TEARLINE_TIMED_FILES").unwrap_or_default()).collect();
+fn wide() {
+    let mut open: Option<Window> = None;
+    for work in std::env::var("TEARLINE_TIMED_WORK").unwrap().lines() {
+        let (start, (kind, what)) = (Instant::now(), work.split_once(':').unwrap_or((work, "")));
+        let is_drawn = |window: &Window| window.app().workspace.session.is_some();
+        let time = match &mut open {
+            _ if kind == "read" => Window::launch(&[what.into()]).time_until(start, is_drawn),
+            None => {
+                let window = open.insert(Window::launch(&timed_files()));
+                window.time_until(start, is_drawn);
+                window.act(Edit::Perplexity(std::env::var("TEARLINE_TIMED_PERPLEXITY").unwrap().parse().ok()));
+                window.time_until(start, |window| !window.is_busy())
+            }
+            Some(window) => {
+                window.begin(kind, what);
+                window.time_until(start, |window| !window.is_busy())
+            }
+        };
+        println!("\ntimed {work} {}", time.as_secs_f64());
+        assert!(
+            open.iter()
+                .flat_map(|window| &window.app().workspace.notices)
+                .all(|notice| matches!(notice, Notice::Done(_)))
+        );
+    }
+}
+
+#[test]
+#[ignore = "a benchmark: see benches/run.sh"]
+fn frames() {
+    let files = timed_files();
     let mut window = Window::launch(&[]);
     let start = Instant::now();
     window.command(Command::OpenExample(&crate::load::EXAMPLES[3]));
@@ -104,17 +169,16 @@ fn timings() {
             window
                 .frame_time(|window, step| window.act(Edit::Range(RangeChoice::Manual([0.0, 9.0 + f64::from(step)])))),
         );
-        let colourings = [
-            Colouring::Recall,
-            Colouring::Measure("sammon".into()),
-            Colouring::Label(window.session().labels().unwrap().name().into()),
-        ];
-        line(
-            "colouring",
-            window.frame_time(|window, step| {
-                window.act(Edit::Colour(colourings[(step * 15.0).round() as usize % 3].clone()))
-            }),
-        );
+        let classes = Colouring::Label(window.session().labels().unwrap().name().into());
+        let mut slowest = Duration::ZERO;
+        for colouring in [Colouring::Recall, Colouring::Measure("sammon".into()), Colouring::TwoWay, classes] {
+            let times = (0..5).map(|_| {
+                window.time_of(Edit::Colour(Colouring::Precision), |_| true);
+                window.time_of(Edit::Colour(colouring.clone()), |_| true)
+            });
+            slowest = slowest.max(times.sum::<Duration>() / 5);
+        }
+        line("the slowest colouring", slowest);
         let lasso = |window: &mut Window, step: f32| {
             let around =
                 |corner: u8| [f64::cos, f64::sin].map(|wave| wave(f64::from(corner) / 32.0) * (8.0 + f64::from(step)));

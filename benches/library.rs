@@ -1,0 +1,50 @@
+//! The library's part of the wide benchmark. `benches/wide.py` runs it, and names the work.
+
+use std::time::Instant;
+
+use clap::ValueEnum;
+use tearline::{Dataset, Embedder, File, Measure, Method, Options, Parameters, Progress, Projection, Purpose, Scorer};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let [data, layout, labels, perplexity, works @ ..] = &arguments[..] else {
+        println!("Run this through benches/run.sh wide.");
+        return Ok(());
+    };
+    let files = [(data, Purpose::Data), (layout, Purpose::Projection), (labels, Purpose::Labels)];
+    let dataset =
+        Dataset::open(&files.map(|(path, role)| File::new(path, role)), Options::default(), &Progress::new())?;
+    let parameters = Parameters { cca_lambda: Some(1.0), perplexity: Some(perplexity.parse()?), ..Default::default() };
+    for work in works {
+        let start = Instant::now();
+        if run(work, &dataset, parameters)? {
+            println!("timed {work} {}", start.elapsed().as_secs_f64());
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether the library has that kind of work.
+fn run(work: &str, dataset: &Dataset, mut parameters: Parameters) -> Result<bool> {
+    let (data, layout, progress) = (&dataset.data, &*dataset.projections[0], Progress::new());
+    let (kind, what) = work.split_once(':').unwrap_or((work, ""));
+    parameters.objective =
+        Method::from_str(what, true).ok().and_then(Method::objective).unwrap_or(parameters.objective);
+    let scorer = Scorer::new(data).labels(&*dataset.labels[0]).parameters(parameters);
+    match (kind, what) {
+        ("read", path) => drop(Dataset::open(&[File::new(path, None)], Options::default(), &progress)?),
+        ("score", ids) => {
+            let measures = ids.split(',').map(Measure::named).collect::<tearline::Result<Vec<_>>>()?;
+            drop(scorer.score_all(&[layout], &measures)?);
+        }
+        ("objective", _) => drop(scorer.score(layout, "objective")?),
+        ("findings", _) => drop(tearline::find(data, layout, &progress)?),
+        ("chart", "rnx") => drop(scorer.curves(layout)?),
+        ("embed", "pca") => drop(Projection::pca(data, &progress)?),
+        ("embed", _) => drop(Embedder { parameters, ..Embedder::default() }.run(data, &progress)?),
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
