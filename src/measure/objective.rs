@@ -26,12 +26,11 @@ pub(super) fn records(
         .keeping(rows, progress)?
         .best_scale(projection.lanes(), progress)?;
 
-    progress.begin("Scoring the objective", 2 * points);
-    let evaluator = Evaluator::streaming(*objective, distances, &target);
-    let at = |scale: f64| {
-        evaluator.evaluate(Layout { axes: &scaled(projection.lanes(), scale), shape: Shape::Fixed }, false, progress)
-    };
-    let (given, fitted) = (at(1.0)?, at(scale)?);
+    progress.begin("Scoring the objective", points);
+    let fitted = scaled(projection.lanes(), scale);
+    let layouts = [projection.lanes(), &fitted].map(|axes| Layout { axes, shape: Shape::Fixed });
+    let mut both = Evaluator::streaming(*objective, distances, &target).evaluate_each(&layouts, false, progress)?;
+    let (fitted, given) = (both.swap_remove(1), both.swap_remove(0));
     if !given.total().is_finite() {
         return Ok(Records::undefined(
             "the cost is infinite: a pair has weight on one side and none on the other, as coinciding points do under kernel none",

@@ -90,8 +90,37 @@ fn intervals_cover_the_exact_value_about_95_times_in_100() {
         }
     }
     let mean = coverages.iter().sum::<f64>() / coverages.len() as f64;
-    eprintln!("{coverages:?} {mean}");
+
     assert!((0.93..0.985).contains(&mean), "{coverages:?}");
+}
+
+#[test]
+fn any_data_gets_a_schedule_whose_weights_stand_for_every_point() {
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (points, dimensions) = (random.usize(97..1500), random.usize(1..7));
+        let (kinds, unit) = ([1, 2, 9, points][random.usize(..4)], [1e-50, 1.0, 1e50][random.usize(..3)]);
+        let originals = Array2::from_shape_fn((kinds, dimensions), |_| unit * random.f64().powi(4));
+        let rows: Vec<usize> = (0..points).map(|_| (kinds as f64 * random.f64().powi(3)) as usize).collect();
+        let mut data = Data::new(originals.select(ndarray::Axis(0), &rows)).unwrap();
+        if seed % 10 == 0 {
+            let matrix = Array2::from_shape_fn((points, points), |(a, b)| data.squared_distance(a, b).sqrt());
+            data = Data::with_metric(matrix, crate::Metric::Precomputed, crate::Scaling::None).unwrap();
+        }
+        let spread = [0.0, 1.0, 1e50][random.usize(..3)];
+        let layout = Array2::from_shape_fn((points, random.usize(1..4)), |_| spread * random.f64().powi(9));
+        let projection = Projection::new("layout", layout.view()).unwrap();
+        let schedule = Distances::new(&data).schedule(&projection, &Progress::new()).unwrap();
+
+        let mut order = schedule.order.clone();
+        order.sort_unstable();
+        assert_eq!(order, every_point(points), "seed {seed}");
+        let mut turns = Turns::new(&schedule);
+        let done = turns.take(96, &[]);
+        let weights = turns.sample(&done).weights;
+        assert!(weights.iter().all(|&weight| weight > 0.0), "seed {seed}");
+        assert!((weights.iter().sum::<f64>() / points as f64 - 1.0).abs() < 1e-9, "seed {seed}");
+    }
 }
 
 #[test]

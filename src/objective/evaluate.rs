@@ -121,42 +121,50 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn evaluate(&self, layout: Layout, with_gradient: bool, progress: &Progress) -> Result<Evaluation> {
+        Ok(self.evaluate_each(&[layout], with_gradient, progress)?.swap_remove(0))
+    }
+
+    /// The layouts share each row of P.
+    pub fn evaluate_each(
+        &self,
+        layouts: &[Layout],
+        with_gradient: bool,
+        progress: &Progress,
+    ) -> Result<Vec<Evaluation>> {
         let global = matches!(self.objective.recipe.norms[1], Norm::Pair | Norm::Joint);
-        let ln_total = if global { Some(self.ln_total_weight(layout, progress)?) } else { None };
-        let group = gradient_groups(self.rows.len());
-        let mut whole = Partial::default();
+        let ln_total = |&layout: &Layout| global.then(|| self.ln_total_weight(layout, progress)).transpose();
+        let ln_totals = layouts.iter().map(ln_total).collect::<Result<Vec<_>>>()?;
+        let rows = |point: usize, kept: Option<&TargetRow>, scratch: &mut Scratch, partials: &mut Vec<Partial>| {
+            partials.resize_with(layouts.len(), Partial::default);
+            for ((&layout, &ln_total), partial) in layouts.iter().zip(&ln_totals).zip(partials) {
+                self.row(layout, point, kept, ln_total, with_gradient, scratch, partial);
+            }
+        };
+        let mut wholes: Vec<Partial> = layouts.iter().map(|_| Partial::default()).collect();
+        let mut absorb =
+            |parts: Vec<Partial>| wholes.iter_mut().zip(parts).for_each(|(whole, part)| whole.absorb(part));
         if let Some(kept) = &self.kept {
+            let group = gradient_groups(self.rows.len());
             let work = |scratch: &mut Scratch, task: usize| {
-                let mut partial = Partial::default();
+                let mut partials = Vec::new();
                 for (&point, target) in self.rows.iter().zip(kept).skip(task * group).take(group) {
-                    self.row(layout, point as usize, Some(target), ln_total, with_gradient, scratch, &mut partial);
+                    rows(point as usize, Some(target), scratch, &mut partials);
                 }
-                progress.check().map(|()| partial)
+                progress.check().map(|()| partials)
             };
-            in_parallel(self.rows.len().div_ceil(group), Scratch::default, work)?
-                .0
-                .into_iter()
-                .for_each(|part| whole.absorb(part));
+            in_parallel(self.rows.len().div_ceil(group), Scratch::default, work)?.0.into_iter().for_each(absorb);
         } else {
-            let visit = |scratch: &mut Scratch, row: &Row, partial: &mut Partial| {
+            let visit = |scratch: &mut Scratch, row: &Row, partials: &mut Vec<Partial>| {
                 self.target.write(row, &mut scratch.target);
-                self.row(layout, row.point, None, ln_total, with_gradient, scratch, partial);
+                rows(row.point, None, scratch, partials);
             };
             // Each block of rows has forces on all points, so only so many blocks may be held at once.
             for rows in self.rows.chunks(if with_gradient { 1536 } else { usize::MAX }) {
                 let parts = self.distances.sweep(rows, Needs::default(), progress, Scratch::default, visit)?.0;
-                parts.into_iter().for_each(|part| whole.absorb(part));
+                parts.into_iter().for_each(&mut absorb);
             }
         }
-        let total_h = if global { whole.total_h } else { 0.0 };
-        let gradient = whole.forces.map(|[of_h, of_q]| {
-            let mut gradient = Forces::zeros(layout.axes);
-            gradient.add(&of_h, 2.0);
-            gradient.add(&of_q, -2.0 * total_h);
-            gradient
-        });
-        let shape_gradient = whole.shape_slopes.iter().map(|[of_h, of_q]| of_h - total_h * of_q).collect();
-        Ok(Evaluation { rows: whole.costs, gradient, shape_gradient })
+        Ok(wholes.into_iter().zip(layouts).map(|(whole, layout)| whole.finished(layout.axes, global)).collect())
     }
 
     fn weigh(&self, layout: Layout, point: usize, row: &mut KernelRow) {
@@ -221,6 +229,18 @@ impl<'a> Evaluator<'a> {
 }
 
 impl Partial {
+    fn finished(self, axes: &[Lanes], has_global_norm: bool) -> Evaluation {
+        let total_h = if has_global_norm { self.total_h } else { 0.0 };
+        let gradient = self.forces.map(|[of_h, of_q]| {
+            let mut gradient = Forces::zeros(axes);
+            gradient.add(&of_h, 2.0);
+            gradient.add(&of_q, -2.0 * total_h);
+            gradient
+        });
+        let shape_gradient = self.shape_slopes.iter().map(|[of_h, of_q]| of_h - total_h * of_q).collect();
+        Evaluation { rows: self.costs, gradient, shape_gradient }
+    }
+
     fn absorb(&mut self, later: Self) {
         self.costs.extend(later.costs);
         self.total_h += later.total_h;

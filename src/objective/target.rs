@@ -37,12 +37,13 @@ impl Target {
         let Some(perplexity) = objective.perplexity else {
             let squared = recipe.transform == Transform::Square;
             let row_sum = |(): &mut (), row: &Row| row.distances.iter().map(|d| if squared { d * d } else { *d }).sum();
-            let sums: Vec<f64> =
-                distances.map_rows(&all, Needs { distances: true, ..Needs::default() }, progress, row_sum)?;
+            let sums: Vec<f64> = match norm {
+                Norm::None => vec![1.0; points],
+                _ => distances.map_rows(&all, Needs { distances: true, ..Needs::default() }, progress, row_sum)?,
+            };
             let total: f64 = sums.iter().sum();
             let divisor = |&sum: &f64| match norm {
-                Norm::None => 1.0,
-                Norm::Point => sum,
+                Norm::None | Norm::Point => sum,
                 Norm::Pair | Norm::Joint => total,
             };
             let ln_divisors = sums.iter().map(|sum| divisor(sum).max(f64::MIN_POSITIVE).ln()).collect();

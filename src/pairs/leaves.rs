@@ -33,6 +33,7 @@ pub(super) fn leaves(source: &Source, points: &[u32], most: usize, progress: &Pr
         size if size > points.len() / 20 * 19 => Ok(cell.chunks(most).map(<[u32]>::to_vec).collect()),
         _ => leaves(source, cell, most, progress),
     };
+    cells.retain(|cell| !cell.is_empty());
     let mut merged: Vec<Vec<u32>> = Vec::new();
     for leaf in cells.par_iter().map(divide).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         match merged.last_mut() {

@@ -25,7 +25,8 @@ impl Window {
     fn time_until(&mut self, start: Instant, test: impl Fn(&Self) -> bool) -> Duration {
         self.harness.step();
         while !test(self) {
-            std::thread::sleep(Duration::from_millis(2));
+            // A real window draws when there is news, so frames must not take much from long work.
+            std::thread::sleep((start.elapsed() / 50).max(Duration::from_millis(1)));
             self.harness.step();
         }
         start.elapsed()
