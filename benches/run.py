@@ -144,14 +144,23 @@ def figure() -> None:
         line(f"PNG of {points:,} points", ours, f"matplotlib {theirs:.3g} s", f"{theirs / ours.seconds:.1f} x")
 
 
-def window() -> None:
-    inputs = [FOLDER / name for points in (10_000, 100_000, 1_000_000) for name in files("clusters", points)]
-    command = [os.environ.get("CARGO", "cargo"), "test", "--release", "--lib", "timings::frames", "--", "--ignored", "--nocapture"]
-    environment = os.environ | {"TEARLINE_TIMED_FILES": os.pathsep.join(map(str, inputs))}
+def run_ignored_test(name: str, inputs: list[str]) -> None:
+    command = [os.environ.get("CARGO", "cargo"), "test", "--release", "--lib", name, "--", "--ignored", "--nocapture"]
+    environment = os.environ | {"TEARLINE_TIMED_FILES": os.pathsep.join(str(FOLDER / name) for name in inputs)}
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
 
 
-SECTIONS = [score, scale, read, findings, compare, embed, methods, figure, wide, window]
+def coverage() -> None:
+    kinds = ("clusters", "heavy", "uneven")
+    run_ignored_test("coverage_at_scale", [name for kind in kinds for name in files(kind, 100_000)[:2]])
+
+
+def window() -> None:
+    sizes = (10_000, 100_000, 1_000_000)
+    run_ignored_test("timings::frames", [name for points in sizes for name in files("clusters", points)])
+
+
+SECTIONS = [score, scale, coverage, read, findings, compare, embed, methods, figure, wide, window]
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ use super::sample::Sample;
 use super::*;
 use crate::objective::CcaKernel;
 use crate::pairs::{Schedule, every_point};
+use crate::{Dataset, File, Options, Purpose};
 
 /// Ten clusters of unequal widths. One point in `rarity` is drawn `reach` times too far out.
 pub fn clusters(points: usize, rarity: usize, reach: f64) -> (Distances, Arc<Projection>) {
@@ -92,6 +93,47 @@ fn intervals_cover_the_exact_value_about_95_times_in_100() {
     let mean = coverages.iter().sum::<f64>() / coverages.len() as f64;
 
     assert!((0.93..0.985).contains(&mean), "{coverages:?}");
+}
+
+/// The same on large files: a data file and a layout, in turn.
+#[test]
+#[ignore = "a benchmark: see benches/run.sh"]
+fn coverage_at_scale() {
+    const TRIALS: u64 = 200;
+    let paths: Vec<_> = std::env::split_paths(&std::env::var_os("TEARLINE_TIMED_FILES").unwrap_or_default()).collect();
+    for paths in paths.chunks_exact(2) {
+        let files = [File::new(&paths[0], Purpose::Data), File::new(&paths[1], Purpose::Projection)];
+        let dataset = Dataset::open(&files, Options::default(), &Progress::new()).unwrap();
+        let (distances, projection) = (Distances::new(&dataset.data), &dataset.projections[0]);
+        let schedule = distances.schedule(projection, &Progress::new()).unwrap();
+        let schedules: Vec<Schedule> = (0..TRIALS).map(|trial| schedule.reseeded(trial)).collect();
+        let parameters = Parameters { cca_lambda: Some(1.0), ..Parameters::default() };
+        let setting = Setting::new(distances.points(), parameters, None).unwrap();
+        let measures = ["nerv", "sammon", "cca", "trustworthiness", "continuity"].map(Measure::known);
+        let requests = measures
+            .map(|measure| Request { projection: projection.clone(), pass: measure.pass(&setting).unwrap().unwrap() });
+        let records = compute(&distances, &requests, Pace::default(), &Progress::new()).unwrap();
+        for rows in [100, 1000] {
+            let coverage = |(measure, all): (&&Measure, &Records)| {
+                let truth = measure.read(all, &setting).unwrap();
+                let hits = |schedule: &Schedule| {
+                    let estimate = measure.read(&first_rows(all, schedule, rows), &setting).unwrap();
+                    let covers = |fitted: &bool| {
+                        let [low, high] = estimate.at(*fitted).interval.unwrap();
+                        (low..=high).contains(&truth.at(*fitted).value)
+                    };
+                    [false, true].into_iter().filter(covers).count()
+                };
+                format!(
+                    "{} {:.0}%",
+                    measure.id,
+                    schedules.par_iter().map(hits).sum::<usize>() as f64 * 50.0 / TRIALS as f64
+                )
+            };
+            let cells: Vec<String> = measures.iter().zip(&records).map(coverage).collect();
+            println!("| {}, {rows} rows | {} |", dataset.name, cells.join(" | "));
+        }
+    }
 }
 
 #[test]
