@@ -133,7 +133,7 @@ def figure() -> None:
 
     def scatter(layout: Array, labels: Array) -> None:
         page = Figure(figsize=(10, 7.5), dpi=400)
-        page.add_subplot().scatter(*layout.T, c=labels, s=2, linewidths=0, alpha=0.5, cmap="tab20")
+        page.add_subplot().scatter(layout[:, 0], layout[:, 1], c=labels, s=2, linewidths=0, alpha=0.5, cmap="tab20")
         page.savefig(FOLDER / "peer.png")
 
     for points in (100_000, 1_000_000):

@@ -1,6 +1,7 @@
 """Every kind of work, through the command line, the library and the window, on data unlike the other sections'."""
 
 import os
+import re
 import subprocess
 
 from harness import FOLDER, ROOT, files, line, tearline
@@ -34,6 +35,8 @@ WORKS = [
 MOST_EMBEDDED = 50_000
 # The window scores these as it opens, so its time for them is the whole of that.
 AT_OPENING = [f"score:{MEASURES[0]}", f"score:{MEASURES[1]}", "findings"]
+# By data file: the most memory that a command took, and which.
+PEAKS: dict[str, tuple[float, str]] = {}
 
 
 def in_one_file(names: list[str], suffix: str) -> str:
@@ -73,7 +76,9 @@ def command_line(names: list[str], perplexity: int, works: list[str]) -> dict[st
         }.get(kind)
 
     commands = {work: arguments(*work.partition(":")[::2]) for work in works}
-    return {work: tearline(*command, repeats=2).seconds for work, command in commands.items() if command}
+    runs = {work: tearline(*command, repeats=2) for work, command in commands.items() if command}
+    PEAKS[names[0]] = max((run.megabytes, work.split(",")[0]) for work, run in runs.items())
+    return {work: run.seconds for work, run in runs.items()}
 
 
 def timed_by_cargo(*arguments: str, **environment: str) -> dict[str, float]:
@@ -103,23 +108,26 @@ def window(names: list[str], perplexity: int, works: list[str]) -> dict[str, flo
 
 
 def wide() -> None:
-    """Work is left out where its last two sizes foretell more than PATIENCE seconds."""
-    patience = float(os.environ.get("PATIENCE", 10))
+    """Work is left out where its last two sizes foretell more than PATIENCE seconds. ONLY is a pattern for the work
+    to time, and COMMANDS_ONLY leaves out the library and the window."""
+    patience = float(os.environ.get("PATIENCE", 25))
+    works = [work for work in WORKS if re.search(os.environ.get("ONLY", ""), work)]
+    ways = [command_line] if "COMMANDS_ONLY" in os.environ else [command_line, library, window]
     sizes = [int(size) for size in os.environ.get("SIZES", "1000 10000 100000").split()]
     expected: dict[tuple[str, str], float] = {}
     last: dict[tuple[str, str], float] = {}
     for points in sizes:
-        cells: dict[str, list[str]] = {work: [] for work in WORKS}
+        cells: dict[str, list[str]] = {work: [] for work in works}
         for kind, dimensions, perplexity in INPUTS:
             names = files(kind, points, dimensions)
-            chosen = [work for work in WORKS if expected.get((kind, work), 0) <= patience]
+            chosen = [work for work in works if expected.get((kind, work), 0) <= patience]
             named = {
                 work: f"read:{in_one_file(names, work[5:])}" if work.startswith("read") else work
                 for work in chosen
                 if work != "embed:tsne" or points <= MOST_EMBEDDED
             }
-            paths = [path(names, perplexity, list(named.values())) for path in (command_line, library, window)]
-            for work in WORKS:
+            paths = [way(names, perplexity, list(named.values())) if named else {} for way in ways]
+            for work in works:
                 times = [times.get(named.get(work, "")) for times in paths]
                 cells[work].append(" / ".join("-" if time is None else f"{float(f'{time:.2g}'):g}" for time in times))
                 if times[0] is not None:
@@ -131,3 +139,5 @@ def wide() -> None:
         line("Work", *(f"{kind} x {width}, perplexity {perplexity}" for kind, width, perplexity in INPUTS))
         for work, row in cells.items():
             line(f"`{work.split(',')[0]}`", *row)
+        peaks = (PEAKS.get(files(kind, points, dimensions)[0], (0, "")) for kind, dimensions, _ in INPUTS)
+        line("Most memory", *(f"{megabytes:.0f} MB, `{work.split(':/')[0]}`" for megabytes, work in peaks))

@@ -1,8 +1,8 @@
 //! Background work. This is the only module that starts threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
@@ -16,28 +16,31 @@ pub struct Job<T, U = ()> {
     pub progress: Arc<Progress>,
     started: Instant,
     result: Receiver<Result<T>>,
-    updates: Receiver<U>,
+    updates: Arc<Mutex<Vec<U>>>,
 }
 
 /// What running work holds.
 pub struct Worker<U> {
     pub progress: Arc<Progress>,
-    updates: Sender<U>,
+    updates: Arc<Mutex<Vec<U>>>,
     waker: Waker,
 }
 
 impl<U> Worker<U> {
-    pub fn send(&self, update: U) {
-        if self.updates.send(update).is_ok() {
-            (self.waker)();
+    /// `post` adds an update to those not yet picked up, and takes out any that it outdates: a hidden window picks up
+    /// none, for as long as it is hidden.
+    pub fn send(&self, post: impl FnOnce(&mut Vec<U>)) {
+        if let Ok(mut waiting) = self.updates.lock() {
+            post(&mut waiting);
         }
+        (self.waker)();
     }
 }
 
 impl<T: Send + 'static, U: Send + 'static> Job<T, U> {
     pub fn start(waker: &Waker, work: impl FnOnce(&Worker<U>) -> Result<T> + Send + 'static) -> Self {
-        let ((finish, result), (send, updates)) = (channel(), channel());
-        let worker = Worker { progress: Arc::default(), updates: send, waker: waker.clone() };
+        let ((finish, result), updates) = (channel(), Arc::default());
+        let worker = Worker { progress: Arc::default(), updates: Arc::clone(&updates), waker: waker.clone() };
         let job = Self { progress: worker.progress.clone(), started: Instant::now(), result, updates };
         let failed = finish.clone();
         let run = move || {
@@ -66,8 +69,8 @@ impl<T, U> Job<T, U> {
         self.result.recv_timeout(patience).ok()
     }
 
-    pub fn updates(&self) -> impl Iterator<Item = U> {
-        self.updates.try_iter()
+    pub fn updates(&self) -> Vec<U> {
+        self.updates.lock().map(|mut waiting| std::mem::take(&mut *waiting)).unwrap_or_default()
     }
 
     pub fn activity(&self) -> Activity {
@@ -149,7 +152,8 @@ impl<K: PartialEq + Clone + Send + 'static, V: Send + 'static> Derived<K, V> {
                 self.running.push((key.clone(), Job::start(waker, move |worker| work(&key, &worker.progress))));
             }
         }
-        let kept = if self.running.is_empty() { 0 } else { keys.len() };
+        // With several keys, one may be renewed a few times while another waits.
+        let kept = if self.running.is_empty() { 0 } else { keys.len().pow(2) };
         let mut surplus = self.done.iter().filter(|done| !keys.contains(&done.0)).count().saturating_sub(kept);
         self.done.retain(|(key, _)| {
             let is_dropped = surplus > 0 && !keys.contains(key);

@@ -37,7 +37,7 @@ pub(super) fn tears(links: &Links, projection: &Projection) -> Vec<Finding> {
         let mutual = settled().filter(|link| mutuality(link) == Some(true)).count();
         let wrong = bundle.iter().map(|&link| links.harm(link, projection)).sum::<f64>() * 4.0 / links.k as f64;
         (settled().count() >= LEAST_LINKS.min(links.k) && mutual >= LEAST_MUTUAL)
-            .then(|| Finding::new(Kind::Tear, wrong, projection.points(), ends_of(&bundle), bundle))
+            .then(|| Finding::of_links(Kind::Tear, wrong, projection.points(), bundle))
     };
     bundles(&all, links, projection, true)
         .into_iter()
@@ -70,13 +70,9 @@ pub(super) fn strays(links: &Links, projection: &Projection, tears: &[&Finding])
             homeward.iter().copied().filter(|link| group_of[link[0] as usize] == index).collect();
         let harm = |&link: &[u32; 2]| links.harm(link, projection) * f64::from(links.weights[link[0] as usize]);
         let wrong = bundle.iter().map(harm).sum::<f64>() / links.k as f64;
-        (!bundle.is_empty()).then(|| Finding::new(Kind::Stray, wrong, projection.points(), ends_of(&bundle), bundle))
+        (!bundle.is_empty()).then(|| Finding::of_links(Kind::Stray, wrong, projection.points(), bundle))
     };
     (0..=MOST_STRAY_GROUPS).filter_map(finding).collect()
-}
-
-fn ends_of(links: &[[u32; 2]]) -> Vec<Vec<u32>> {
-    (0..2).map(|end| links.iter().map(|link| link[end]).collect()).collect()
 }
 
 /// A link that stands for those drawn almost on top of it.

@@ -104,7 +104,7 @@ impl Links {
                 lost as f64 >= STRAY_SHARE * k as f64 && links.iter().any(|link| link.gap <= OUTLIER_GAP);
         }
         let mut weights = vec![0.0; records.points];
-        (0..records.slots()).for_each(|slot| weights[records.point_in(slot)] = records.weight_of(slot) as f32);
+        (0..records.slots()).for_each(|slot| weights[records.point_in(slot)] = records.weight_of(slot).max(1.0) as f32);
         Self { stretched, k, is_stray, weights, usual_length, plot_size }
     }
 

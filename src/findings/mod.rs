@@ -4,6 +4,7 @@ mod bundles;
 mod folds;
 mod links;
 mod patches;
+mod seams;
 mod summary;
 mod usual;
 
@@ -47,6 +48,9 @@ pub struct Finding {
     pub sides: Vec<Vec<u32>>,
     /// The broken links of a tear or of strays, each from the first side to the second. A fold has none.
     pub links: Vec<[u32; 2]>,
+    /// It was found before every row was done, so it holds only some of its points.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_provisional: bool,
 }
 
 /// The findings of a projection, worst first. They depend neither on its units nor on any labels.
@@ -69,7 +73,10 @@ pub(crate) fn pass(points: usize) -> Pass {
 
 /// From complete records of [`pass`].
 pub(crate) fn tears_and_folds(records: &Records, links: &Links, projection: &Projection) -> Vec<Finding> {
-    let (tears, folds) = rayon::join(|| bundles::tears(links, projection), || folds::folds(records, &links.is_stray));
+    let (tears, folds) = rayon::join(
+        || seams::joined(bundles::tears(links, projection), records, projection),
+        || folds::folds(records, &links.is_stray),
+    );
     [tears, folds].concat()
 }
 
@@ -94,7 +101,12 @@ impl Finding {
             side.sort_unstable();
             side.dedup();
         }
-        Self { kind, severity: (wrong / points as f64).sqrt().min(1.0), sides, links }
+        Self { kind, severity: (wrong / points as f64).sqrt().min(1.0), sides, links, is_provisional: false }
+    }
+
+    /// Its sides are the two ends of the links.
+    fn of_links(kind: Kind, wrong: f64, points: usize, links: Vec<[u32; 2]>) -> Self {
+        Self::new(kind, wrong, points, (0..2).map(|end| links.iter().map(|link| link[end]).collect()).collect(), links)
     }
 
     /// The same finding with its points numbered otherwise.

@@ -17,7 +17,8 @@ impl Kind {
 impl Finding {
     /// One sentence that says what is wrong, naming the classes involved.
     pub fn summary(&self, labels: Option<&Labels>) -> String {
-        format!("{}: {}", self.kind.title(), self.description(labels))
+        let caveat = if self.is_provisional { " (provisional, from a sample of the points)" } else { "" };
+        format!("{}: {}{caveat}", self.kind.title(), self.description(labels))
     }
 
     pub(crate) fn description(&self, labels: Option<&Labels>) -> String {

@@ -82,8 +82,7 @@ pub(super) struct Turns<'a> {
     /// How far along the schedule's order they have got.
     visited: usize,
     is_taken: Vec<bool>,
-    /// A watched row was sure to be done, so it stands for itself alone and biases nothing.
-    was_watched: Vec<bool>,
+    has_had_turn: Vec<bool>,
     /// No row has been taken out of turn.
     is_fair: bool,
 }
@@ -91,35 +90,28 @@ pub(super) struct Turns<'a> {
 impl<'a> Turns<'a> {
     pub fn new(schedule: &'a Schedule) -> Self {
         let none = vec![false; schedule.order.len()];
-        Self { schedule, visited: 0, is_taken: none.clone(), was_watched: none, is_fair: true }
+        Self { schedule, visited: 0, is_taken: none.clone(), has_had_turn: none, is_fair: true }
     }
 
     /// About `size` more rows, of which up to two thirds are the first of the `watched`.
     pub fn take(&mut self, size: usize, watched: &[u32]) -> Vec<u32> {
-        let mut batch = Vec::new();
-        for &point in watched {
-            if batch.len() >= size * 2 / 3 {
-                break;
-            }
-            // One that has had its turn would have been done now in any case.
-            self.was_watched[point as usize] = true;
-            batch.extend((!std::mem::replace(&mut self.is_taken[point as usize], true)).then_some(point));
-        }
+        let is_new = |point: &u32| !std::mem::replace(&mut self.is_taken[*point as usize], true);
+        let mut batch: Vec<u32> = watched.iter().copied().filter(is_new).take(size * 2 / 3).collect();
         self.is_fair &= batch.is_empty();
         while let Some(&point) = self.schedule.order.get(self.visited)
             && (batch.len() < size || self.visited < FIRST_ROWS)
         {
-            self.visited += 1;
+            (self.visited, self.has_had_turn[point as usize]) = (self.visited + 1, true);
             batch.extend((!std::mem::replace(&mut self.is_taken[point as usize], true)).then_some(point));
         }
         batch
     }
 
-    /// `done` is every row taken so far.
+    /// `done` is every row taken so far. One that was watched counts only once its turn has come, because what the
+    /// user looks at can depend on the values already shown.
     pub fn sample(&self, done: &[u32]) -> Sample {
-        let chance = |&point: &u32| {
-            if self.was_watched[point as usize] { 1.0 } else { self.schedule.chance(point, self.visited) }
-        };
+        let chance =
+            |&point: &u32| self.has_had_turn[point as usize].then(|| self.schedule.chance(point, self.visited));
         Sample::new(done.to_vec(), done.iter().map(chance).collect(), self.schedule)
     }
 }

@@ -6,7 +6,7 @@ use super::parameters::Setting;
 use super::sample::{Sample, interval};
 use super::score::{Outcome, Reading, Score, Undefined};
 
-/// Counts that are summed over some rows, each of which had the same chance to be among them.
+/// Counts that are summed over some rows. With no weights, they estimate those of all rows only under an even schedule.
 #[derive(Debug, Default)]
 pub struct Tally {
     pub(super) counts: Vec<u64>,

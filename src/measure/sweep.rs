@@ -1,4 +1,4 @@
-//! Runs passes: those that can share one sweep over the rows, and the rest after it.
+//! Runs passes: first those that go alone, and then all that can share one sweep over the rows.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,7 +10,7 @@ use super::pass::{Pass, Request, Rows, Scratch, Written};
 use super::records::{Records, Tally};
 use super::sample::Sample;
 use crate::error::{Error, Result};
-use crate::pairs::{Distances, Needs, Row, Schedule, every_point};
+use crate::pairs::{CLAIMS, Distances, Needs, Row, Schedule, every_point};
 use crate::progress::Progress;
 
 /// The records of every request, in order. All NeRV requests must share one perplexity.
@@ -148,12 +148,12 @@ impl<'a> Sweep<'a> {
     }
 
     pub fn schedule(&self, progress: &Progress) -> Result<Arc<Schedule>> {
+        if let Pass::Silhouette(labels) = &self.requests[0].pass {
+            let claims = |point| [if labels.class_of(point).is_some() { 1e6 } else { 0.0 }; CLAIMS];
+            return Ok(Arc::new(Schedule::new((0..self.points()).map(claims).collect())));
+        }
         // These are bounded, so no row stands out, and a tally has no room for weights.
-        if self
-            .requests
-            .iter()
-            .all(|request| matches!(request.pass, Pass::Order | Pass::Triplets | Pass::Silhouette(_)))
-        {
+        if self.requests.iter().all(|request| matches!(request.pass, Pass::Order | Pass::Triplets)) {
             return Ok(Arc::new(Schedule::even(self.distances.points())));
         }
         let mut projections: Vec<_> = self.requests.iter().map(|request| &request.projection).collect();

@@ -202,13 +202,35 @@ fn summaries_of_a_sample_undo_its_favour_for_the_worst_rows() {
 }
 
 #[test]
-fn a_region_that_is_watched_midway_keeps_its_share_of_the_weight() {
-    let (schedule, region) = (Schedule::even(10_000), every_point(600));
-    let mut turns = Turns::new(&schedule);
-    let done = [turns.take(3000, &[]), turns.take(1000, &region)].concat();
+fn what_is_watched_changes_no_estimate_and_is_known_exactly_once_it_is_done() {
+    let (distances, projection) = clusters(3000, 101, -5.0);
+    let ((all, setting), nerv) = (all_rows(&distances, &projection, "nerv"), Measure::known("nerv"));
+    let (schedule, read) = (Schedule::even(3000), |records: &Records| nerv.read(records, &setting).unwrap().given);
+    let (mut turns, costs) = (Turns::new(&schedule), read(&all).points.unwrap());
+    let mut done = turns.take(600, &[]);
+    // The user selects the worst of the rows shown so far, and zooms to others.
+    let mean = read(&all).value;
+    let worst = done.iter().copied().filter(|&point| costs[point as usize] > mean);
+    let watched: Vec<u32> = worst.chain(0..100).collect();
+    done.extend(turns.take(300, &watched));
     let sample = turns.sample(&done);
-    let in_region = sample.points.iter().zip(&sample.weights).filter(|row| *row.0 < 600);
-    assert!((in_region.map(|row| row.1).sum::<f64>() - 600.0).abs() < 1e-6);
+    let in_turn = sample.weights.iter().filter(|&&weight| weight > 0.0).count();
+    let (watching, idle) = (read(&part_of(&all, sample)), read(&first_rows(&all, &schedule, in_turn)));
+    assert!((watching.value / idle.value - 1.0).abs() < 1e-12);
+    let mean = watching.weighted(None).unwrap().means(1, |point| (point < 100).then_some(0))[0];
+    assert!((mean / (costs[..100].iter().sum::<f64>() / 100.0) - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn silhouettes_of_a_few_labelled_points_are_estimated_from_those() {
+    let (distances, projection) = clusters(20_000, 20_000, 1.0);
+    let codes = (0..20_000).map(|point| (point % 101 == 0).then_some(point % 10));
+    let labels = Labels::from_codes("class", &(0..10).map(|class| class.to_string()).collect::<Vec<_>>(), None, codes);
+    let scorer = Scorer::new(distances.data()).labels(&labels);
+    let [exact, early] = [scorer, scorer.deadline(std::time::Instant::now())]
+        .map(|scorer| scorer.score(&projection, "silhouette").unwrap().unwrap().given);
+    let [low, high] = early.interval.unwrap();
+    assert!(low < exact.value && exact.value < high && high - low < 0.2, "{low} to {high} for {}", exact.value);
 }
 
 #[test]
@@ -231,10 +253,7 @@ fn watched_rows_come_first_and_the_order_of_work_changes_no_bit() {
     let (first, scheduled) = first_report(&distances, &projection, pass.clone(), &[7, 8, 9]);
     assert_eq!(scheduled.columns, exact(&distances, &projection, pass, Pace::default()).columns);
 
-    assert_eq!(
-        [0, 1, 2].map(|slot| (first.point_in(slot), first.weight_of(slot) as f32)),
-        [(7, 1.0), (8, 1.0), (9, 1.0)]
-    );
+    assert_eq!([0, 1, 2].map(|slot| first.point_in(slot)), [7, 8, 9]);
 }
 
 #[test]

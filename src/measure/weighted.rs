@@ -47,15 +47,27 @@ impl Weighted {
         (0..self.slots()).step_by(step).map(row).filter(|row| row.1.is_finite())
     }
 
+    pub fn is_estimate(&self) -> bool {
+        self.sample.is_some()
+    }
+
     /// The mean of each of some groups of points, which is NaN for a group with no value.
     pub fn means(&self, groups: usize, group_of: impl Fn(usize) -> Option<usize>) -> Vec<f64> {
-        let mut sums = vec![(0.0, 0.0); groups];
+        let (mut sums, mut undone) = (vec![[0.0; 4]; groups], vec![0usize; groups]);
+        if let Some(sample) = &self.sample {
+            (0..self.values.len()).filter_map(&group_of).for_each(|group| undone[group] += 1);
+            sample.points.iter().filter_map(|&point| group_of(point as usize)).for_each(|group| undone[group] -= 1);
+        }
         for (point, value, weight) in self.rows(1) {
-            if let Some(sum) = group_of(point).map(|group| &mut sums[group]) {
-                *sum = (sum.0 + weight * value, sum.1 + weight);
+            if let Some(sums) = group_of(point).map(|group| &mut sums[group]) {
+                *sums = [sums[0] + weight * value, sums[1] + weight, sums[2] + value, sums[3] + 1.0];
             }
         }
-        sums.into_iter().map(|(sum, weight)| sum / weight).collect()
+        // A group that was watched may be done whole, or be known only from rows that have no weight yet.
+        let mean = |([weighted, weight, plain, count], undone): ([f64; 4], usize)| {
+            if undone > 0 && weight > 0.0 { weighted / weight } else { plain / count }
+        };
+        sums.into_iter().zip(undone).map(mean).collect()
     }
 
     /// Up to about `most` values in ascending order, distributed as those of all points are.

@@ -7,6 +7,8 @@ use crate::error::Result;
 use crate::progress::Progress;
 use crate::simd::Lanes;
 
+const LEAF: usize = 256;
+
 /// One value per point, from the point and its `k` nearest. As in a whole row, ties go to the earlier point.
 pub fn map_drawn_neighbours<T: Clone + Default + Send>(
     axes: &[Lanes],
@@ -16,22 +18,23 @@ pub fn map_drawn_neighbours<T: Clone + Default + Send>(
     value: impl Fn(u32, &[u32]) -> T + Sync,
 ) -> Result<Vec<T>> {
     let place = |point: u32| std::array::from_fn(|axis| axes.get(axis).map_or(0.0, |axis| axis[point as usize]));
-    let size = (2 * k).max(256).min(points);
-    let order = curve_order(points, |point| place(point as u32), size);
-    let boxes: Vec<Bounds> = order.chunks(size).map(|leaf| Bounds::around(leaf.iter().copied().map(place))).collect();
+    let size = (2 * k).max(LEAF).min(points);
+    let order = curve_order(points, |point| place(point as u32), LEAF);
+    let boxes: Vec<Bounds> = order.chunks(LEAF).map(|leaf| Bounds::around(leaf.iter().copied().map(place))).collect();
     let needs = Needs { nearest: k, ..Needs::default() };
     let among = |points: &[u32]| -> Vec<Lanes> {
         axes.iter().map(|axis| Lanes::padded(points.iter().map(|&point| axis[point as usize]), 0.0)).collect()
     };
     let of_leaf = |row: &mut Row, (index, leaf): (usize, &[u32])| {
-        // No point's neighbours are farther than those that it has in a full leaf.
-        let start = (index * size).min(points - size);
+        // No point's neighbours are farther than those that it has in a stretch of the order around its leaf.
+        let first = index * LEAF;
+        let start = (first + leaf.len() / 2).saturating_sub(size / 2).min(points - size);
         let layout = among(&order[start..start + size]);
-        let reach = (size - leaf.len()..size).fold(0.0, |reach: f64, own| {
+        let reach = (first - start..first - start + leaf.len()).fold(0.0, |reach: f64, own| {
             row.draw(&layout, own, size, needs);
             reach.max(row.squares[row.nearest[k - 1] as usize])
         });
-        let near = order.chunks(size).zip(&boxes).filter(|(_, other)| boxes[index].square_to(other) <= reach);
+        let near = order.chunks(LEAF).zip(&boxes).filter(|(_, other)| boxes[index].square_to(other) <= reach);
         let is_near = |&point: &u32| boxes[index].square_to(&Bounds([place(point); 2])) <= reach;
         let mut candidates: Vec<u32> = near.flat_map(|(leaf, _)| leaf).copied().filter(is_near).collect();
         candidates.sort_unstable();
@@ -44,7 +47,7 @@ pub fn map_drawn_neighbours<T: Clone + Default + Send>(
         progress.advance(leaf.len()).map(|()| leaf.iter().map(of_point).collect::<Vec<T>>())
     };
     let found: Vec<Vec<T>> =
-        order.par_chunks(size).enumerate().map_init(Row::default, of_leaf).collect::<Result<_>>()?;
+        order.par_chunks(LEAF).enumerate().map_init(Row::default, of_leaf).collect::<Result<_>>()?;
     let mut values = vec![T::default(); points];
     order.iter().zip(found.into_iter().flatten()).for_each(|(&point, value)| values[point as usize] = value);
     Ok(values)

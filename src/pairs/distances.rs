@@ -14,8 +14,8 @@ use crate::simd::Lanes;
 
 /// Bytes of rows in flight, over all threads.
 const BLOCK_MEMORY: usize = 300 << 20;
-/// As many as the window has panes.
-const KEPT_SCHEDULES: usize = 6;
+/// Schedules are kept up to this many points in all, and for a window full of panes and its baseline in any case.
+const SCHEDULED_POINTS: usize = 4_000_000;
 
 /// The data, laid out for computing rows of squared distances. Making one is free until it is first swept.
 pub struct Distances {
@@ -74,7 +74,7 @@ impl Distances {
         let schedule = Arc::new(Schedule::new(forecast(self, projection, &progress.quiet())?));
         if let Ok(mut kept) = self.schedules.lock() {
             kept.push((key, schedule.clone()));
-            let surplus = kept.len().saturating_sub(KEPT_SCHEDULES);
+            let surplus = kept.len().saturating_sub((SCHEDULED_POINTS / self.points()).clamp(7, 64));
             kept.drain(..surplus);
         }
         Ok(schedule)

@@ -263,7 +263,8 @@ fn swatches(paint: &Paint, count: usize, theme: &Theme) -> (Vec<(Rgba, u32)>, Ve
                 }
             };
             // The few points scored so far must show among the many that are not.
-            let sparse = *pending && values.iter().step_by(97).filter(|value| !value.is_nan()).count() * 97 < 30_000;
+            let sparse = *pending
+                && values.iter().step_by(97).filter(|value| !value.is_nan()).count() * 97 < (count / 25).min(30_000);
             let form = |step: usize| {
                 if sparse || (step == STEPS && matches!(ramp, Ramp::Cost | Ramp::Merit)) {
                     Dot::MARKED

@@ -6,7 +6,9 @@ use super::inspect::{CELLS, Shepard};
 use super::picture::Picture;
 use super::{Session, Subject};
 use crate::data::Projection;
+use crate::measure::Records;
 use crate::scene::{Axis, Chart, Grid, Place, Ramp, Rgba, Series, Theme, View, class_colour};
+use crate::shared::Shared;
 use crate::words::{brief, count};
 
 pub(super) fn shepard_grid(shepard: &Shepard, theme: &Theme) -> Grid {
@@ -74,8 +76,12 @@ impl Session {
                 })
             }
             Subject::Retrieval => {
+                let k = self.setting(self.active()).ok()?.k;
                 let line = |(index, projection): (usize, &Arc<Projection>)| {
-                    let ((_, records), places) = self.results.retrieval.recent(|own| own.0 == *projection)?;
+                    let is_alike = |own: &(Arc<Projection>, Shared<Records>)| {
+                        own.0 == *projection && own.1.neighbours_in(0).in_data.len() == k
+                    };
+                    let ((_, records), places) = self.results.retrieval.recent(is_alike)?;
                     Some(Series {
                         name: series_name(projection, (!records.is_complete()).then(|| records.slots())),
                         places: places.to_vec(),
@@ -83,7 +89,6 @@ impl Session {
                         is_guide: false,
                     })
                 };
-                let k = self.setting(self.active()).ok()?.k;
                 let axes =
                     [format!("mean recall of the {k} true neighbours"), "mean precision".into()].map(Axis::linear);
                 Some(chart(axes, unit_square, self.shown().enumerate().map(line).collect::<Option<_>>()?))

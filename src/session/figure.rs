@@ -214,6 +214,11 @@ impl Session {
         figure
             .footnotes
             .extend(rows.map(|rows| format!("Only {} points are scored so far, the likely worst first.", count(rows))));
+        let is_partial =
+            |pane: &super::Painted| self.findings_of(&pane.projection).is_some_and(|found| found.basis.is_some());
+        if is_plot && self.document.links.is_some() && picture.panes.iter().any(is_partial) {
+            figure.footnotes.push("Links are only those of the points scored so far, the likely worst first.".into());
+        }
         // Without its legend a figure must still own up to being unfinished.
         let provisional = picture.panes.iter().flat_map(|pane| &pane.legend.notes).find(|note| Legend::is_caveat(note));
         figure

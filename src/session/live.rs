@@ -52,6 +52,14 @@ struct Frame {
     costs: Vec<Option<f64>>,
 }
 
+impl Frame {
+    /// Takes the place of a frame that was never shown, and keeps its costs.
+    fn replace(self, waiting: &mut Vec<Self>) {
+        let costs = waiting.drain(..).flat_map(|frame| frame.costs).chain(self.costs).collect();
+        waiting.push(Self { costs, ..self });
+    }
+}
+
 #[derive(Default)]
 struct Pause(Mutex<bool>, Condvar);
 
@@ -198,7 +206,7 @@ impl Session {
                     if Instant::now() >= due {
                         frame(layout_of(step.axes, distances.points()), scale, std::mem::take(&mut costs))
                             .into_iter()
-                            .for_each(|frame| worker.send(frame));
+                            .for_each(|frame| worker.send(|waiting| frame.replace(waiting)));
                         due = Instant::now() + FRAME;
                     }
                     drop(pause.0.lock().map(|paused| pause.1.wait_while(paused, |paused| *paused)));
@@ -211,8 +219,7 @@ impl Session {
     pub(super) fn refresh_live(&mut self) {
         let goal = self.live.as_ref().map(|_| self.goal());
         let (Some(live), Some(goal)) = (&mut self.live, goal) else { return };
-        let (result, frames) =
-            live.job.as_ref().map(|job| (job.poll(), job.updates().collect::<Vec<_>>())).unwrap_or_default();
+        let (result, frames) = live.job.as_ref().map(|job| (job.poll(), job.updates())).unwrap_or_default();
         frames.into_iter().for_each(|frame| live.absorb(frame));
         match result {
             Some(Ok(frame)) => {

@@ -14,6 +14,7 @@ mod picture;
 mod recovery;
 mod saved;
 mod scores;
+mod watch;
 mod workspace;
 
 use std::collections::BTreeMap;
@@ -176,11 +177,13 @@ impl Session {
             self.shuffled = self.dataset.projections[0].shuffled(Board::BASELINE).ok().map(Arc::new);
         }
         let wanted = self.wanted();
-        self.scores.watch(|| self.picture.watched());
+        let pane = self.panes().iter().find(|pane| pane.projection == *self.active());
+        let zoom = pane.map(|pane| pane.pane.dots.places.clone()).zip(self.views.get(self.active().name()).copied());
+        self.scores.watch(watch::Watch::new(self.document.selection.clone(), zoom));
         self.failures.extend(self.scores.want(wanted, &self.waker));
         self.refresh_results();
         let mut picture = std::mem::take(&mut self.picture);
-        picture.refresh(self, self.attention.theme);
+        picture.paint(self, self.attention.theme, false);
         self.picture = picture;
     }
 

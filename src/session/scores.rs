@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::watch::Watch;
 use crate::data::Projection;
 use crate::error::{Error, Result};
 use crate::job::{Activity, Job, Waker};
@@ -62,7 +63,7 @@ pub(super) struct Scores {
     entries: Vec<Entry>,
     running: Vec<Running>,
     failed: Vec<(Request, Error)>,
-    watched: Arc<Mutex<Arc<[u32]>>>,
+    watched: Arc<Mutex<Arc<Watch>>>,
     pub is_halted: bool,
 }
 
@@ -103,10 +104,9 @@ impl Scores {
         self.running.retain(|_| !halted);
     }
 
-    /// Names the points to score first.
-    pub fn watch(&self, points: impl FnOnce() -> Arc<[u32]>) {
-        if let Ok(mut watched) = self.watched.lock() {
-            *watched = points();
+    pub fn watch(&self, watch: Watch) {
+        if let Some(mut watched) = self.watched.lock().ok().filter(|watched| ***watched != watch) {
+            *watched = Arc::new(watch);
         }
     }
 
@@ -160,7 +160,7 @@ impl Scores {
         let (mut arrived, mut failures) = (Vec::new(), Vec::new());
         self.running.retain(|running| {
             let result = running.job.poll();
-            let (mut entries, is_running): (Vec<Entry>, _) = (running.job.updates().collect(), result.is_none());
+            let (mut entries, is_running): (Vec<Entry>, _) = (running.job.updates(), result.is_none());
             match result {
                 Some(Ok(finished)) => entries = finished,
                 Some(Err(error)) => {
@@ -217,10 +217,17 @@ impl Scores {
                     records: Shared::new(records),
                 }
             };
+            let report = |index: usize, records: Records| {
+                let entry = entry(index, records);
+                worker.send(|waiting| {
+                    waiting.retain(|old: &Entry| old.request != entry.request);
+                    waiting.push(entry);
+                });
+            };
             let pace = Pace {
                 deadline: None,
-                interim: Some(&|index, records| worker.send(entry(index, records))),
-                watched: Some(&|| watched.lock().map(|watched| watched.clone()).unwrap_or_default()),
+                interim: Some(&report),
+                watched: Some(&|| watched.lock().map(|watched| watched.clone()).unwrap_or_default().points()),
                 retired: Some(&|index| flags.lock().is_ok_and(|flags| flags[index])),
             };
             Ok(compute(&distances, &own, pace, &worker.progress)?

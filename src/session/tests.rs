@@ -108,6 +108,32 @@ fn a_change_outdates_only_what_depends_on_it() {
 }
 
 #[test]
+fn a_figure_made_midway_owns_up_to_its_estimates() {
+    let folder = tempfile::tempdir().unwrap();
+    let ([data, map], mut workspace) = (write_tube(folder.path(), 9000, 3), workspace(None));
+    let is_provisional = |session: &Session| session.findings().is_some_and(|found| found.basis.is_some());
+    // Nothing changes between refreshes, so a sweep that is caught midway stays so. One that is not is begun again.
+    while !workspace.session.as_ref().is_some_and(is_provisional) {
+        if workspace.activities().next().is_none() && !workspace.session.as_ref().is_some_and(Session::is_busy) {
+            workspace.run(Command::Close);
+            workspace.run(Command::Open([&data, &map].map(|path| crate::load::File::new(path, None)).into()));
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        workspace.refresh();
+    }
+    let session = workspace.open_session();
+    session.apply(Action::PinFinding(0));
+    session.apply(Edit::Links(Some(6.0)).into());
+    let early = session.figure().unwrap();
+    assert!(early.panes[0].caption.contains('≈') && early.key[0].contains("provisional"), "{:?}", early.key);
+    assert!(["Colours are an estimate", "Links are only"].iter().all(|words| early.footnotes.concat().contains(words)));
+
+    let last = workspace.settled().open_session().figure().unwrap();
+    assert!(!last.panes[0].caption.contains('≈') && last.footnotes.len() == 1, "{:?}", last.footnotes);
+    assert_eq!(last.key, early.key, "a pinned finding keeps what it was");
+}
+
+#[test]
 fn files_dropped_one_at_a_time_meet_in_any_order() {
     let folder = tempfile::tempdir().unwrap();
     let [data, map] = write_tube(folder.path(), 100, 3);

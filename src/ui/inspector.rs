@@ -98,6 +98,10 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
     };
     census(ui, cx, &summary.classes);
     features(ui, cx, summary);
+    if let Some(scored) = summary.scored {
+        let basis = format!("Provisional: {} of them scored so far.", count(scored));
+        ui.label(RichText::new(basis).small().color(cx.theme.warning));
+    }
     let relations = [
         ("true neighbour", "drawn elsewhere", &summary.elsewhere, &summary.elsewhere_classes, cx.theme.missing),
         ("intruder", "drawn among them", &summary.intruders, &summary.intruder_classes, cx.theme.false_neighbour),
@@ -124,7 +128,11 @@ fn selection(ui: &mut Ui, cx: &mut Cx) {
         ui.end_row();
         for comparison in session.comparisons() {
             ui.label(format!("{} {}", shortened(comparison.measure.short_name, 16), comparison.measure.arrow()));
-            comparison.means.into_iter().for_each(|mean| drop(ui.label(significant(mean, 3))));
+            let about = |mean: f64| if comparison.is_estimate && mean.is_finite() { "≈ " } else { "" };
+            comparison
+                .means
+                .into_iter()
+                .for_each(|mean| drop(ui.label(about(mean).to_owned() + &significant(mean, 3))));
             ui.end_row();
         }
     });

@@ -353,7 +353,7 @@ fn findings_and_the_drawer_lead_to_points() {
         window.click("Row of class class 2").document().selection.len(),
         window.session().labels().unwrap().counts()[2]
     );
-    let worst = window.click("Worst points").session().results.worst.latest().unwrap()[0].0;
+    let worst = window.click("Worst points").session().worst_points().unwrap()[0].0;
     assert!(
         *window.click("Worst point 1").document().selection == [worst] && window.session().views.contains_key("map")
     );

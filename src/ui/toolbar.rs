@@ -120,9 +120,10 @@ fn links(ui: &mut Ui, cx: &mut Cx) {
     } else if slider.on_hover_text("How many times longer a link is drawn than the links around its ends").changed() {
         cx.act(Edit::Links(Some(stretch)));
     }
-    if let Some(links) = cx.session.findings().map(|found| found.links_from(stretch).len()) {
+    if let Some(found) = cx.session.findings() {
+        let (links, so_far) = (found.links_from(stretch).len(), if found.basis.is_some() { " so far" } else { "" });
         let thinned = if links > crate::session::MOST_LINKS { ", an even sample drawn" } else { "" };
-        ui.label(weak(counted(links, "link") + thinned));
+        ui.label(weak(counted(links, "link") + so_far + thinned));
     }
 }
 

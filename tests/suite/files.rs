@@ -114,7 +114,8 @@ fn dialects_and_encodings_read_alike() {
         encoder.finish().unwrap()
     };
     type Form<'a> = &'a dyn Fn(&str, &str) -> Vec<u8>;
-    let forms: [(&str, Form); 19] = [
+    let forms: [(&str, Form); 20] = [
+        ("pasted from Markdown", &|names, row| format!("```csv\n{}```\n", plain(names, row)).into()),
         ("plain", &|names, row| plain(names, row).into()),
         ("no header", &|_, row| table("", row).into()),
         ("tabs", &|_, row| table("", row).replace(',', "\t").into()),

@@ -201,3 +201,18 @@ fn degenerate_input_has_none() {
         );
     }
 }
+
+#[test]
+fn a_seam_that_crosses_a_gap_in_the_sampling_is_still_one_tear() {
+    let whole = sheet(3000, false);
+    let is_sampled = |&point: &usize| (whole[[point, 0]] - 3.0).abs() < 2.8 || (whole[[point, 1]] - 1.5).abs() > 0.35;
+    let flat = whole.select(tearline::ndarray::Axis(0), &(0..3000).filter(is_sampled).collect::<Vec<_>>());
+    let findings = found(&rolled(&flat, 1.0, 0.0), &flat);
+    assert_eq!(findings.len(), 1, "{:?}", described(&findings));
+    for shore in &findings[0].sides {
+        let [across, up] =
+            [0, 1].map(|axis| shore.iter().map(|&point| flat[[point as usize, axis]]).collect::<Vec<_>>());
+        assert!(across.iter().all(|x| (x - across[0]).abs() < 1.0), "the shores are mixed up");
+        assert!(up.iter().any(|&y| y < 0.5) && up.iter().any(|&y| y > 2.5), "the tear is only part of the seam");
+    }
+}

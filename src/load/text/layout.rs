@@ -7,6 +7,8 @@ use crate::load::names;
 
 /// The delimiter of a file with one column: a byte that text does not have.
 const UNDELIMITED: u8 = 0x1f;
+/// It starts the lines around a table that was pasted from Markdown.
+const FENCE: &[u8] = b"```";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Slot {
@@ -42,6 +44,7 @@ pub struct Layout {
 /// Calls `visit` with the trimmed cells of each row that has any, and the byte at which it starts, while it returns true.
 pub fn records_in(bytes: &[u8], delimiter: u8, mut visit: impl FnMut(&[&[u8]], usize) -> Result<bool>) -> Result<()> {
     let is_kept = |cell: &&[u8]| delimiter != b' ' || !cell.is_empty();
+    let mut visit = |cells: &[&[u8]], start| if cells[0].starts_with(FENCE) { Ok(true) } else { visit(cells, start) };
     // Without quotes, cells are plain slices of the file, and finding them is several times faster than copying them.
     if !bytes.contains(&b'"') {
         let (mut cells, mut row_start, mut cell_start) = (Vec::new(), 0, 0);
@@ -140,7 +143,9 @@ fn split(head: &[u8]) -> Result<(u8, Vec<Record>)> {
 /// The sniffer is shown the first rows, cut short if they are wide, without padding, and with decimal commas as points.
 fn sniff(head: &[u8]) -> u8 {
     let mut shown = Vec::new();
-    for line in head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(30) {
+    for line in
+        head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty() && !line.starts_with(FENCE)).take(30)
+    {
         let end = line
             .iter()
             .enumerate()

@@ -59,7 +59,9 @@ impl Found {
             None => tears_and_folds(records, &links, projection),
         };
         let basis = preview.as_ref().map(|preview| [records.slots(), preview.points]);
-        Ok(Self { findings: listed(seams, &links, projection), links: links.into_ranked(), basis })
+        let mut findings = listed(seams, &links, projection);
+        findings.iter_mut().for_each(|finding| finding.is_provisional = basis.is_some());
+        Ok(Self { findings, links: links.into_ranked(), basis })
     }
 
     pub fn links_from(&self, stretch: f32) -> &[Link] {

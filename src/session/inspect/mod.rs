@@ -16,9 +16,11 @@ pub use selection::{Comparison, Summary};
 pub use shepard::{CELLS, Shepard};
 
 use super::{Colouring, Freshness, Session, Tab};
-use crate::data::{Data, Projection};
+use crate::data::{Data, Labels, Projection};
 use crate::job::{Activity, Derived};
-use crate::measure::{Better, Curves, Measure, PairSketch, Pass, Reading, Records, Request, Tally, Weighted};
+use crate::measure::{
+    Better, Curves, Measure, PairSketch, Parameters, Pass, Reading, Records, Request, Tally, Weighted,
+};
 use crate::scene::Place;
 use crate::shared::Shared;
 
@@ -28,17 +30,20 @@ const SKETCHED_POINTS: std::ops::Range<usize> = 12_000..300_000;
 /// Points and their values, worst first.
 type Ranking = Vec<(u32, f64)>;
 
+/// What a result is about. While that stays the same, an earlier result stands in until more rows are taken in.
+type About = (Arc<Projection>, Option<Shared<Labels>>, Parameters, bool);
+
 #[derive(Default)]
 pub struct Results {
     found: Derived<found::Input, Found>,
     previews: Derived<(Shared<Data>, Arc<Projection>), found::Preview>,
     pub lens: Derived<lens::Input, Lens>,
-    summary: Derived<selection::Input, Summary>,
-    comparisons: Derived<selection::Scored, Vec<Comparison>>,
+    summary: Derived<(About, selection::Input), Summary>,
+    comparisons: Derived<(About, selection::Scored), Vec<Comparison>>,
     pub shepard: Derived<shepard::Input, Shepard>,
-    class_rows: Derived<classes::Input, Vec<ClassRow>>,
-    matrix: Derived<(Shared<Records>, Shared<crate::data::Labels>), ClassMatrix>,
-    pub worst: Derived<(Shared<[f64]>, Better), Ranking>,
+    class_rows: Derived<(About, classes::Input), Vec<ClassRow>>,
+    matrix: Derived<(About, Shared<Records>, Shared<Labels>), ClassMatrix>,
+    worst: Derived<(About, Colouring, Shared<[f64]>, Better), Ranking>,
     pub(super) curves: Derived<(Arc<Projection>, Shared<Tally>), Curves>,
     /// Mean recall and precision as the drawn neighbourhood grows.
     pub(super) retrieval: Derived<(Arc<Projection>, Shared<Records>), Vec<Place>>,
@@ -74,24 +79,33 @@ impl Session {
         Some(self.results.found.recent(|input| input.projection == *projection)?.1)
     }
 
-    /// This and the three below stay on show while more rows are taken in.
+    fn about(&self) -> About {
+        // λ is left out, so that tables do not blink while it is dragged.
+        let parameters = Parameters { nerv_lambda: 0.0, ..self.document.parameters };
+        (self.active().clone(), self.labels().cloned().map(Shared), parameters, self.document.fitted)
+    }
+
     pub fn summary(&self) -> Option<&Summary> {
-        let is_alike = |input: &selection::Input| {
-            input.selection == self.document.selection && input.labels == self.labels().cloned().map(Shared)
-        };
-        Some(self.results.summary.recent(is_alike)?.1)
+        let (about, selection) = (self.about(), &self.document.selection);
+        Some(self.results.summary.recent(|input| input.0 == about && input.1.selection == *selection)?.1)
     }
 
     pub fn comparisons(&self) -> &[Comparison] {
-        self.results.comparisons.recent(|input| input.0 == self.document.selection).map_or(&[], |recent| recent.1)
+        let is_alike =
+            |(about, input): &(About, selection::Scored)| *about == self.about() && input.0 == self.document.selection;
+        self.results.comparisons.recent(is_alike).map_or(&[], |recent| recent.1)
     }
 
     pub fn class_rows(&self) -> Option<&[ClassRow]> {
-        Some(self.results.class_rows.recent(|input| Some(&input.0) == self.labels().cloned().map(Shared).as_ref())?.1)
+        Some(self.results.class_rows.recent(|input| input.0 == self.about())?.1)
     }
 
     pub fn class_matrix(&self) -> Option<&ClassMatrix> {
-        Some(self.results.matrix.recent(|input| Some(&input.1) == self.labels().cloned().map(Shared).as_ref())?.1)
+        Some(self.results.matrix.recent(|input| input.0 == self.about())?.1)
+    }
+
+    pub fn worst_points(&self) -> Option<&[(u32, f64)]> {
+        Some(self.results.worst.recent(|input| input.0 == self.about() && input.1 == self.ranking())?.1)
     }
 
     /// How many rows are behind a tab, if it is an estimate.
@@ -171,6 +185,8 @@ impl Session {
         let inputs: Vec<_> = wanted.iter().filter_map(input).collect();
         let unfinished = wanted.into_iter().filter(|own| !own.1.is_complete() && !self.attention.figure_only);
         let previews = unfinished.map(|(projection, _)| (data.clone(), projection));
+        let may_run = |input: &_| !self.is_halted() || self.results.previews.find(|own| own == input).is_some();
+        let previews: Vec<_> = previews.filter(may_run).collect();
         self.failures.extend(self.results.previews.want(previews, &self.waker, found::Preview::new));
         self.failures.extend(self.results.found.want(inputs, &self.waker, Found::new));
         if before.map(Shared) != self.findings().cloned().map(Shared) {
@@ -242,15 +258,30 @@ impl Session {
         let sketches: Vec<_> =
             self.shown().filter(|_| sketched).map(|projection| (data.clone(), projection.clone())).collect();
 
+        let (about, ranking) = (self.about(), self.ranking());
         let (results, waker) = (&mut self.results, &self.waker);
         let failures = [
             results.lens.want(lens, waker, Lens::new),
-            results.summary.want(summary, waker, |input, _| Ok(Summary::new(input))),
-            results.comparisons.want(scored, waker, |input, _| Ok(selection::compare(input))),
+            results
+                .summary
+                .want(summary.map(|input| (about.clone(), input)), waker, |input, _| Ok(Summary::new(&input.1))),
+            results
+                .comparisons
+                .want(scored.map(|input| (about.clone(), input)), waker, |input, _| Ok(selection::compare(&input.1))),
             results.shepard.want(shepard, waker, |input, _| Ok(Shepard::new(input))),
-            results.class_rows.want(class_rows, waker, |input, _| Ok(classes::rows(input))),
-            results.matrix.want(matrix, waker, |(records, labels), _| Ok(ClassMatrix::new(records, labels))),
-            results.worst.want(worst, waker, |(values, better), _| Ok(worst_of(values, *better))),
+            results
+                .class_rows
+                .want(class_rows.map(|input| (about.clone(), input)), waker, |input, _| Ok(classes::rows(&input.1))),
+            results.matrix.want(
+                matrix.map(|(records, labels)| (about.clone(), records, labels)),
+                waker,
+                |(_, records, labels), _| Ok(ClassMatrix::new(records, labels)),
+            ),
+            results.worst.want(
+                worst.map(|(values, better)| (about, ranking, values, better)),
+                waker,
+                |(.., values, better), _| Ok(worst_of(values, *better)),
+            ),
             results.curves.want(curves, waker, |(_, tally), _| Ok(Curves::read(tally))),
             results.retrieval.want(retrieval, waker, |(_, records), _| Ok(retrieval_curve(records))),
             results

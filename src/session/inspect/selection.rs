@@ -32,6 +32,8 @@ pub struct Summary {
     /// A feature, and the difference of its means in pooled standard deviations.
     pub features: Vec<(usize, f64)>,
     pub between_sides: bool,
+    /// Until every row is done, how many of the selected ones are.
+    pub scored: Option<usize>,
 }
 
 impl Summary {
@@ -52,6 +54,11 @@ impl Summary {
             intruder_classes: census(&intruders),
             features: distinguishing(&input.dataset, &first, &second),
             between_sides: input.sides.is_some(),
+            scored: match &input.records {
+                Some(records) if records.is_complete() => None,
+                Some(records) => Some(records.neighbours().filter(|row| is_selected[row.point]).count()),
+                None => Some(0),
+            },
             elsewhere,
             intruders,
         }
@@ -74,12 +81,12 @@ fn relations(records: &Records, is_selected: &[bool]) -> (Vec<u32>, Vec<u32>) {
         suspects.extend(far(row.data_ranks, row.drawn));
     }
     // An intruder is no selected point's true neighbour, and has hardly any of its own among them.
-    let mut has_ties = is_related;
-    for row in records.neighbours() {
-        has_ties[row.point] |=
-            10 * row.in_data.iter().filter(|&&other| is_selected[other as usize]).count() > row.in_data.len();
+    let mut is_stranger = vec![false; is_selected.len()];
+    for row in records.neighbours().filter(|row| !is_related[row.point]) {
+        is_stranger[row.point] =
+            10 * row.in_data.iter().filter(|&&other| is_selected[other as usize]).count() <= row.in_data.len();
     }
-    suspects.retain(|&point| !has_ties[point as usize]);
+    suspects.retain(|&point| is_stranger[point as usize]);
     for points in [&mut elsewhere, &mut suspects] {
         points.sort_unstable();
         points.dedup();
@@ -121,6 +128,7 @@ pub type Scored = (Shared<[u32]>, Vec<(&'static Measure, Weighted)>);
 pub struct Comparison {
     pub measure: &'static Measure,
     pub means: [f64; 2],
+    pub is_estimate: bool,
 }
 
 pub fn compare((selection, scored): &Scored) -> Vec<Comparison> {
@@ -128,7 +136,7 @@ pub fn compare((selection, scored): &Scored) -> Vec<Comparison> {
     selection.iter().for_each(|&point| is_selected[point as usize] = true);
     let comparison = |(measure, values): &(&'static Measure, Weighted)| {
         let means = values.means(2, |point| Some(usize::from(is_selected.get(point) != Some(&true))));
-        Comparison { measure, means: [means[0], means[1]] }
+        Comparison { measure, means: [means[0], means[1]], is_estimate: values.is_estimate() }
     };
     scored.iter().map(comparison).collect()
 }

@@ -233,7 +233,14 @@ impl Picture {
                 values: vec![if here.is_pending { &here } else { &there }.values[0].replaced(values)],
                 is_pending: here.is_pending || there.is_pending,
                 is_stale: here.is_stale || there.is_stale,
-                notes: Vec::new(),
+                notes: here
+                    .notes
+                    .iter()
+                    .chain(&there.notes)
+                    .filter(|note| Legend::is_caveat(note))
+                    .take(1)
+                    .cloned()
+                    .collect(),
             });
         }
         let cell = session.score(projection, measure);

@@ -55,44 +55,11 @@ pub(super) struct Picture {
     centres: Memo<(Shared<Places>, Shared<Labels>), Vec<(usize, Place)>>,
     brushed: Memo<(Shared<Shepard>, View), Vec<[u32; 2]>>,
     shepards: Memo<(Shared<Shepard>, Theme), Shared<Grid>>,
-    watched: Memo<(Shared<[u32]>, Option<View>), Arc<[u32]>>,
-    watched_now: Arc<[u32]>,
+
     no_focus: Shared<[u32]>,
 }
 
 impl Picture {
-    pub fn refresh(&mut self, session: &Session, theme: Theme) {
-        self.paint(session, theme, false);
-        if let (Some(first), true) = (self.panes.first(), session.is_busy()) {
-            let (selection, view) =
-                (session.document.selection.clone(), session.views.get(first.projection.name()).copied());
-            let places = first.pane.dots.places.clone();
-            self.watched_now = self.watched.get((selection, view), |(selection, view)| {
-                const MOST: usize = 20_000;
-                // Every point in view would be no preference at all.
-                let zoomed = view.filter(|view| {
-                    view.size()[0] * view.size()[1] < 0.3 * places.bounds.size()[0] * places.bounds.size()[1]
-                });
-                let in_view = zoomed.into_iter().flat_map(|view| {
-                    (0..places.points.len().min(400_000) as u32)
-                        .filter(move |&point| view.contains(first.pane.dots.places.place(point)))
-                });
-                selection
-                    .iter()
-                    .copied()
-                    .step_by(selection.len().div_ceil(MOST).max(1))
-                    .chain(in_view)
-                    .take(MOST)
-                    .collect()
-            });
-        }
-        self.watched.sweep();
-    }
-
-    pub fn watched(&self) -> Arc<[u32]> {
-        self.watched_now.clone()
-    }
-
     /// A figure leaves out what is only there while the user points or drags.
     pub fn paint(&mut self, session: &Session, theme: Theme, for_figure: bool) {
         let document = &session.document;

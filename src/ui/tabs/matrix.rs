@@ -25,7 +25,14 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             let margin =
                 22.0 + 6.0 * (0..size).map(|place| name(place).chars().count().min(14)).max().unwrap_or(0) as f32;
             let room = ui.available_rect_before_wrap();
-            let rect = Rect::from_min_max(room.min + vec2(margin, 9.0), room.max - vec2(6.0, 2.0));
+            // Columns are named where a few letters fit above each.
+            let letters = ((room.width() - margin - 6.0) / size.max(1) as f32 / 6.5 - 0.5) as usize;
+            let has_headings = letters >= 4 || (0..size).all(|place| name(place).chars().count() <= letters);
+            let top = if has_headings { 23.0 } else { 9.0 };
+            let rect = Rect::from_min_max(room.min + vec2(margin, top), room.max - vec2(6.0, 2.0));
+            let write = |at, align, text: String| {
+                ui.painter().text(at, align, text, FontId::proportional(10.5), theme.text.into());
+            };
             // Errors within a class mislead least and are the most common, so those between classes set the scale.
             let most = shares
                 .iter()
@@ -55,12 +62,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
                     own,
                 );
                 if step.y >= 10.0 {
-                    ui.painter().text(
+                    write(
                         pos2(rect.left() - 11.0, corner.y + step.y / 2.0),
                         Align2::RIGHT_CENTER,
                         shortened(name(place), 14),
-                        FontId::proportional(10.5),
-                        theme.text.into(),
+                    );
+                }
+                if has_headings {
+                    write(
+                        pos2(corner.x + step.x / 2.0, rect.top() - 9.0),
+                        Align2::CENTER_BOTTOM,
+                        shortened(name(place), letters),
                     );
                 }
             }

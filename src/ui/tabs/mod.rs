@@ -4,7 +4,7 @@ mod charts;
 mod matrix;
 mod tables;
 
-use eframe::egui::{RichText, Ui};
+use eframe::egui::{Label, RichText, Ui};
 
 use super::state::Cx;
 use super::widgets::weak;
@@ -36,8 +36,9 @@ pub fn strip(ui: &mut Ui, cx: &mut Cx) {
             }
         }
         if let Some(rows) = cx.attention.tab.and_then(|tab| cx.session.rows_behind(tab)) {
-            ui.add_space(8.0);
-            ui.label(RichText::new(format!("from {} points so far", count(rows))).small().color(cx.theme.warning));
+            let caveat = RichText::new("estimate").small().color(cx.theme.warning);
+            ui.add_space(6.0);
+            ui.add(Label::new(caveat).extend()).on_hover_text(format!("From the {} points scored so far", count(rows)));
         }
     });
 }

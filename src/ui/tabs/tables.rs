@@ -106,7 +106,7 @@ pub fn classes(ui: &mut Ui, cx: &mut Cx) {
 
 pub fn worst(ui: &mut Ui, cx: &mut Cx) {
     let session = cx.session;
-    let Some(worst) = session.results.worst.latest() else { return super::waiting(ui, cx) };
+    let Some(worst) = session.worst_points() else { return super::waiting(ui, cx) };
     let part = |name: &str, point: u32| {
         Some(significant(session.reading(session.active(), "nerv")?.part(name)?.points.as_ref()?[point as usize], 3))
     };

@@ -146,6 +146,14 @@ fn frames() {
             "a frame of hovering, while scoring",
             window.frame_time(|window, step| window.harness.hover_at(plot.lerp_inside([step, 0.5]))),
         );
+        let view = window.session().panes()[0].whole;
+        line(
+            "a frame of zooming, while scoring",
+            window.frame_time(|window, step| {
+                window.act(Action::Look(name.clone(), Some(view.scaled(1.0 - 0.9 * f64::from(step)))))
+            }),
+        );
+        window.act(Action::Look(name.clone(), None));
         // Only what the window itself costs is timed from here on.
         if points > 200_000 {
             window.act(Action::Halt(true))
@@ -153,13 +161,6 @@ fn frames() {
             line("all exact", window.time_until(start, |window| !window.is_busy()))
         }
         window.settle();
-        let view = window.session().panes()[0].whole;
-        line(
-            "a frame of zooming",
-            window.frame_time(|window, step| {
-                window.act(Action::Look(name.clone(), Some(view.scaled(1.0 - 0.3 * f64::from(step)))))
-            }),
-        );
         let halted = |window: &mut Window, edit: Edit| {
             window.act(edit);
             window.act(Action::Halt(points > 200_000));
