@@ -108,10 +108,11 @@ def window(names: list[str], perplexity: int, works: list[str]) -> dict[str, flo
 
 
 def wide() -> None:
-    """Work is left out where its last two sizes foretell more than PATIENCE seconds. ONLY is a pattern for the work
-    to time, and COMMANDS_ONLY leaves out the library and the window."""
-    patience = float(os.environ.get("PATIENCE", 25))
-    works = [work for work in WORKS if re.search(os.environ.get("ONLY", ""), work)]
+    """Work is left out where its last two sizes foretell more than PATIENCE seconds. ONLY is a pattern for the input
+    and the work, as in "classes score:", and COMMANDS_ONLY leaves out the library and the window."""
+    patience = float(os.environ.get("PATIENCE", 30))
+    only = re.compile(os.environ.get("ONLY", ""))
+    works = [work for work in WORKS if any(only.search(f"{kind} {work}") for kind, _, _ in INPUTS)]
     ways = [command_line] if "COMMANDS_ONLY" in os.environ else [command_line, library, window]
     sizes = [int(size) for size in os.environ.get("SIZES", "1000 10000 100000").split()]
     expected: dict[tuple[str, str], float] = {}
@@ -120,7 +121,9 @@ def wide() -> None:
         cells: dict[str, list[str]] = {work: [] for work in works}
         for kind, dimensions, perplexity in INPUTS:
             names = files(kind, points, dimensions)
-            chosen = [work for work in works if expected.get((kind, work), 0) <= patience]
+            chosen = [
+                work for work in works if only.search(f"{kind} {work}") and expected.get((kind, work), 0) <= patience
+            ]
             named = {
                 work: f"read:{in_one_file(names, work[5:])}" if work.startswith("read") else work
                 for work in chosen

@@ -59,7 +59,7 @@ pub struct Lanes(Vec<Block>);
 
 impl Lanes {
     pub fn zeros(len: usize) -> Self {
-        Self(vec![Block([0.0; PADDING]); len.div_ceil(PADDING)])
+        Self(bytemuck::zeroed_vec(len.div_ceil(PADDING)))
     }
 
     pub fn padded(values: impl ExactSizeIterator<Item = f64>, padding: f64) -> Self {

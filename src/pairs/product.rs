@@ -13,7 +13,7 @@ pub(super) const TILE_ROWS: usize = 6;
 /// |x|² + |y|² − 2x·y keeps nine digits while it is at least this part of |x|² + |y|².
 const CANCELLATION: f64 = 1e-6;
 
-/// The data, with a hash of each row by which its copies are known without comparing them.
+/// The data, with a hash of each row. Rows that have one hash and are next to no distance apart are copies.
 #[derive(Clone)]
 pub(super) struct Source {
     pub data: Data,
@@ -56,30 +56,36 @@ pub(super) struct Panels<'a> {
     members: Vec<u32>,
     hashes: Vec<u64>,
     centre: Vec<f64>,
-    /// Centred values of [`PADDING`] members each: feature after feature, then the squared norms.
-    packed: Vec<Lanes>,
+    /// A panel for each [`PADDING`] members: their centred values feature after feature, then their squared norms.
+    packed: Lanes,
 }
 
 impl<'a> Panels<'a> {
     pub fn new(source: Cow<'a, Source>, members: Vec<u32>) -> Self {
         let data = &source.data;
         if data.metric() == Metric::Precomputed {
-            return Self { source, members, hashes: Vec::new(), centre: Vec::new(), packed: Vec::new() };
+            return Self { source, members, hashes: Vec::new(), centre: Vec::new(), packed: Lanes::default() };
         }
         let centre = centre_of(data, &members);
-        let panel = |members: &[u32]| {
+        let width = (centre.len() + 1) * PADDING;
+        let mut packed = Lanes::zeros(members.len().div_ceil(PADDING) * width);
+        members.par_chunks(PADDING).zip(packed.par_chunks_mut(width)).with_min_len(64).for_each(|(members, panel)| {
             members.iter().for_each(|&member| data.prefetch(member as usize));
-            let mut packed = Lanes::zeros((centre.len() + 1) * PADDING);
-            vectorized!(pack::<PADDING>(data, members, &centre, packed.as_chunks_mut::<PADDING>().0));
-            packed
-        };
-        let packed = members.par_chunks(PADDING).with_min_len(64).map(panel).collect();
+            vectorized!(pack::<PADDING>(data, members, &centre, panel.as_chunks_mut::<PADDING>().0));
+        });
         let hashes = members.iter().map(|&member| source.hashes[member as usize]).collect();
         Self { source, members, hashes, centre, packed }
     }
 
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    /// Empty past the last.
+    #[inline(always)]
+    fn panel(&self, panel: usize) -> &[[f64; PADDING]] {
+        let height = self.centre.len() + 1;
+        self.packed.as_chunks().0.get(panel * height..(panel + 1) * height).unwrap_or_default()
     }
 
     /// Writes each point's squared distances to the members. The padding, and any rows left over, are arbitrary.
@@ -173,10 +179,10 @@ struct Tile<'a> {
 
 #[inline(always)]
 fn multiply<S: Simd>(simd: S, columns: &Panels, tiles: &[Tile], rows: &mut [Lanes]) {
-    let (panels, has_32_registers) = (&columns.packed, S::f64s::LEN == 8 || cfg!(target_arch = "aarch64"));
-    for panel in 0..panels.len() {
+    let has_32_registers = S::f64s::LEN == 8 || cfg!(target_arch = "aarch64");
+    for panel in 0..columns.members.len().div_ceil(PADDING) {
         // Large data comes from main memory, so each tile fetches its share of the next panel, and its next outputs.
-        let next = panels.get(panel + 1).map_or(&[][..], |next| next.as_chunks::<PADDING>().0);
+        let next = columns.panel(panel + 1);
         let mut shares = next.chunks(next.len().div_ceil(tiles.len()).max(1));
         for (tile, rows) in tiles.iter().zip(rows.chunks_exact_mut(TILE_ROWS)) {
             rows.iter().filter_map(|row| row.as_chunks::<PADDING>().0.get(panel + 1)).for_each(prefetch);
@@ -200,7 +206,7 @@ fn multiply_panel<S: Simd, const ACROSS: usize>(
     rows: &mut [Lanes],
 ) {
     let lanes = S::f64s::LEN;
-    let Some((norms, features)) = columns.packed[panel].as_chunks::<PADDING>().0.split_last() else { return };
+    let Some((norms, features)) = columns.panel(panel).split_last() else { return };
     for strip in 0..PADDING / (ACROSS * lanes) {
         let offset = strip * ACROSS * lanes;
         let mut dots = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];

@@ -199,7 +199,7 @@ impl Session {
         let compared = self
             .live
             .iter()
-            .filter(|_| !is_running)
+            .filter(|live| live.origin.is_some() && !is_running)
             .flat_map(|live| live.origin.iter().chain([&live.name]).filter_map(|name| self.projection(name)));
         let listed =
             if self.attention.figure_only && !self.document.figure.scores { Vec::new() } else { self.measures() };
@@ -215,8 +215,10 @@ impl Session {
                 self.projection(other).into_iter().for_each(|other| want(other, measure));
             }
         }
-        if self.wants_tab(Tab::RecallPrecision) || self.wants_tab(Tab::Shepard) {
-            ["nerv", "sammon"].into_iter().for_each(|id| want(self.active(), Measure::known(id)));
+        for (tab, id) in [(Tab::RecallPrecision, "nerv"), (Tab::Shepard, "sammon")] {
+            if self.wants_tab(tab) {
+                want(self.active(), Measure::known(id));
+            }
         }
         let request = |projection: &Arc<Projection>, pass: Pass| Request { projection: projection.clone(), pass };
         if self.wants_findings() {
