@@ -1,6 +1,7 @@
 //! How well a projection keeps its data: one table of measures over one sweep.
 
 mod classes;
+mod compute;
 mod monotone;
 mod neighbours;
 mod nerv;
@@ -22,6 +23,7 @@ mod weighted;
 
 use std::time::Instant;
 
+pub use compute::compute;
 pub use neighbours::Neighbours;
 pub use order::Curves;
 pub use pace::Pace;
@@ -30,7 +32,6 @@ pub use pass::{Pass, Request};
 pub use records::{Records, Tally};
 pub use score::{Outcome, Part, Reading, Score, Undefined};
 pub use sketch::PairSketch;
-pub use sweep::compute;
 pub use table::{Better, MEASURES, Measure, PerPoint, Question};
 pub use weighted::Weighted;
 

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use crate::data::{Data, Projection};
 use crate::error::Result;
 use crate::findings::{Finding, Link, Links, listed, swept, tears_and_folds};
-use crate::measure::Records;
+use crate::measure::{Records, Request};
 use crate::pairs::sample_of_points;
 use crate::progress::Progress;
+use crate::session::Session;
 use crate::shared::Shared;
 
 const MOST_PREVIEWED: usize = 15_000;
@@ -66,5 +67,51 @@ impl Found {
 
     pub fn links_from(&self, stretch: f32) -> &[Link] {
         &self.links[..self.links.partition_point(|link| link.stretch >= stretch)]
+    }
+}
+
+impl Session {
+    /// The active projection's findings.
+    pub fn findings(&self) -> Option<&Arc<Found>> {
+        self.findings_of(self.active())
+    }
+
+    pub(in crate::session) fn findings_of(&self, projection: &Arc<Projection>) -> Option<&Arc<Found>> {
+        Some(self.results.found.recent(|input| input.projection == *projection)?.1)
+    }
+
+    pub(super) fn finding_records(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
+        let request = Request { projection: projection.clone(), pass: crate::findings::pass(self.points()) };
+        self.scores.records(&request).cloned()
+    }
+
+    pub(super) fn refresh_findings(&mut self) {
+        let (data, before) = (Shared(self.dataset.data.clone()), self.findings().cloned());
+        let wanted = self.shown().filter(|_| self.wants_findings());
+        let wanted: Vec<_> = wanted.filter_map(|own| Some((own.clone(), self.finding_records(own)?))).collect();
+        let input = |(projection, records): &(Arc<Projection>, Shared<Records>)| {
+            let input =
+                Input { data: data.clone(), projection: projection.clone(), records: records.clone(), preview: None };
+            if records.is_complete() {
+                return Some(input);
+            }
+            let preview = Some(Shared(self.results.previews.find(|own| own.1 == *projection)?.clone()));
+            // The list holds still until there is much to add, and while one of its findings is chosen.
+            let holds =
+                |shown: &&Input| self.attention.finding.is_some() || records.slots() < 2 * shown.records.slots();
+            let shown = self.results.found.recent(|own| own.projection == *projection).map(|recent| recent.0);
+            let pending = self.results.found.pending().find(|own| own.projection == *projection);
+            Some(shown.filter(holds).or(pending).cloned().unwrap_or(Input { preview, ..input }))
+        };
+        let inputs: Vec<_> = wanted.iter().filter_map(input).collect();
+        let unfinished = wanted.into_iter().filter(|own| !own.1.is_complete() && !self.attention.figure_only);
+        let previews = unfinished.map(|(projection, _)| (data.clone(), projection));
+        let may_run = |input: &_| !self.is_halted() || self.results.previews.find(|own| own == input).is_some();
+        let previews: Vec<_> = previews.filter(may_run).collect();
+        self.failures.extend(self.results.previews.want(previews, &self.waker, Preview::new));
+        self.failures.extend(self.results.found.want(inputs, &self.waker, Found::new));
+        if before.map(Shared) != self.findings().cloned().map(Shared) {
+            self.attention.finding = None;
+        }
     }
 }

@@ -4,8 +4,10 @@
 mod classes;
 mod found;
 mod lens;
+mod retrieval;
 mod selection;
 mod shepard;
+mod worst;
 
 use std::sync::Arc;
 
@@ -45,7 +47,7 @@ pub struct Results {
     matrix: Derived<(About, Shared<Records>, Shared<Labels>), ClassMatrix>,
     worst: Derived<(About, Colouring, Shared<[f64]>, Better), Ranking>,
     pub(super) curves: Derived<(Arc<Projection>, Shared<Tally>), Curves>,
-    /// Mean recall and precision as the drawn neighbourhood grows.
+
     pub(super) retrieval: Derived<(Arc<Projection>, Shared<Records>), Vec<Place>>,
     pub(super) sketches: Derived<(Shared<Data>, Arc<Projection>), PairSketch>,
 }
@@ -70,15 +72,6 @@ impl Results {
 }
 
 impl Session {
-    /// The active projection's findings.
-    pub fn findings(&self) -> Option<&Arc<Found>> {
-        self.findings_of(self.active())
-    }
-
-    pub(super) fn findings_of(&self, projection: &Arc<Projection>) -> Option<&Arc<Found>> {
-        Some(self.results.found.recent(|input| input.projection == *projection)?.1)
-    }
-
     fn about(&self) -> About {
         // λ is left out, so that tables do not blink while it is dragged.
         let parameters = Parameters { nerv_lambda: 0.0, ..self.document.parameters };
@@ -102,10 +95,6 @@ impl Session {
 
     pub fn class_matrix(&self) -> Option<&ClassMatrix> {
         Some(self.results.matrix.recent(|input| input.0 == self.about())?.1)
-    }
-
-    pub fn worst_points(&self) -> Option<&[(u32, f64)]> {
-        Some(self.results.worst.recent(|input| input.0 == self.about() && input.1 == self.ranking())?.1)
     }
 
     /// How many rows are behind a tab, if it is an estimate.
@@ -132,66 +121,8 @@ impl Session {
         self.reading(self.active(), "nerv")?.weighted(Some(part))
     }
 
-    /// What the list of worst points is ranked by: the colouring, where that is a measure, and otherwise NeRV.
-    pub fn ranking(&self) -> Colouring {
-        match &self.document.colouring {
-            own @ (Colouring::Recall | Colouring::Precision) => own.clone(),
-            Colouring::Measure(id) if id != "density-preservation" => Colouring::Measure(id.clone()),
-            _ => Colouring::Measure("nerv".into()),
-        }
-    }
-
-    fn ranked_values(&self) -> Option<(Shared<[f64]>, Better)> {
-        match self.ranking() {
-            Colouring::Recall => Some((self.nerv_part("recall")?.values, Better::Lower)),
-            Colouring::Precision => Some((self.nerv_part("precision")?.values, Better::Lower)),
-            other => other.measure().and_then(|measure| {
-                Some((Shared(self.reading(self.active(), measure.id)?.points.clone()?), measure.better))
-            }),
-        }
-    }
-
     fn records_so_far(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
         self.scores.records(&self.neighbours_request(projection)?).cloned()
-    }
-
-    fn finding_records(&self, projection: &Arc<Projection>) -> Option<Shared<Records>> {
-        let request = Request { projection: projection.clone(), pass: crate::findings::pass(self.points()) };
-        self.scores.records(&request).cloned()
-    }
-
-    fn refresh_findings(&mut self) {
-        let (data, before) = (Shared(self.dataset.data.clone()), self.findings().cloned());
-        let wanted = self.shown().filter(|_| self.wants_findings());
-        let wanted: Vec<_> = wanted.filter_map(|own| Some((own.clone(), self.finding_records(own)?))).collect();
-        let input = |(projection, records): &(Arc<Projection>, Shared<Records>)| {
-            let input = found::Input {
-                data: data.clone(),
-                projection: projection.clone(),
-                records: records.clone(),
-                preview: None,
-            };
-            if records.is_complete() {
-                return Some(input);
-            }
-            let preview = Some(Shared(self.results.previews.find(|own| own.1 == *projection)?.clone()));
-            // The list holds still until there is much to add, and while one of its findings is chosen.
-            let holds =
-                |shown: &&found::Input| self.attention.finding.is_some() || records.slots() < 2 * shown.records.slots();
-            let shown = self.results.found.recent(|own| own.projection == *projection).map(|recent| recent.0);
-            let pending = self.results.found.pending().find(|own| own.projection == *projection);
-            Some(shown.filter(holds).or(pending).cloned().unwrap_or(found::Input { preview, ..input }))
-        };
-        let inputs: Vec<_> = wanted.iter().filter_map(input).collect();
-        let unfinished = wanted.into_iter().filter(|own| !own.1.is_complete() && !self.attention.figure_only);
-        let previews = unfinished.map(|(projection, _)| (data.clone(), projection));
-        let may_run = |input: &_| !self.is_halted() || self.results.previews.find(|own| own == input).is_some();
-        let previews: Vec<_> = previews.filter(may_run).collect();
-        self.failures.extend(self.results.previews.want(previews, &self.waker, found::Preview::new));
-        self.failures.extend(self.results.found.want(inputs, &self.waker, Found::new));
-        if before.map(Shared) != self.findings().cloned().map(Shared) {
-            self.attention.finding = None;
-        }
     }
 
     pub(super) fn refresh_results(&mut self) {
@@ -280,46 +211,14 @@ impl Session {
             results.worst.want(
                 worst.map(|(values, better)| (about, ranking, values, better)),
                 waker,
-                |(.., values, better), _| Ok(worst_of(values, *better)),
+                |(.., values, better), _| Ok(worst::worst_of(values, *better)),
             ),
             results.curves.want(curves, waker, |(_, tally), _| Ok(Curves::read(tally))),
-            results.retrieval.want(retrieval, waker, |(_, records), _| Ok(retrieval_curve(records))),
+            results.retrieval.want(retrieval, waker, |(_, records), _| Ok(retrieval::retrieval_curve(records))),
             results
                 .sketches
                 .want(sketches, waker, |(data, projection), progress| PairSketch::new(data, projection, progress)),
         ];
         self.failures.extend(failures.into_iter().flatten());
     }
-}
-
-fn worst_of(values: &[f64], better: Better) -> Vec<(u32, f64)> {
-    const MOST: usize = 200;
-    let mut ranked: Vec<(u32, f64)> = (0..).zip(values.iter().copied()).filter(|entry| !entry.1.is_nan()).collect();
-    let worse_first = |a: &(u32, f64), b: &(u32, f64)| {
-        if better == Better::Lower { b.1.total_cmp(&a.1) } else { a.1.total_cmp(&b.1) }.then(a.0.cmp(&b.0))
-    };
-    if ranked.len() > MOST {
-        ranked.select_nth_unstable_by(MOST, worse_first);
-        ranked.truncate(MOST);
-    }
-    ranked.sort_by(worse_first);
-    ranked
-}
-
-/// The k true neighbours are what is sought, and the m nearest drawn ones are what is retrieved, for growing m.
-fn retrieval_curve(records: &Records) -> Vec<Place> {
-    let (mut found, mut rows) = (vec![0.0; records.points], 0.0);
-    for (slot, row) in records.neighbours().enumerate() {
-        row.drawn_ranks.iter().for_each(|&rank| found[rank as usize] += records.weight_of(slot));
-        rows += records.weight_of(slot);
-    }
-    let (k, mut hits, mut next, mut curve) = (records.neighbours_in(0).in_data.len() as f64, 0.0, 1, Vec::new());
-    for (retrieved, count) in found.iter().enumerate().skip(1) {
-        hits += count / rows;
-        if retrieved >= next || retrieved + 1 == found.len() {
-            curve.push([hits / k, hits / retrieved as f64]);
-            next = retrieved + retrieved.div_ceil(20);
-        }
-    }
-    curve
 }
