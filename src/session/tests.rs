@@ -111,7 +111,9 @@ fn a_change_outdates_only_what_depends_on_it() {
 fn a_figure_made_midway_owns_up_to_its_estimates() {
     let folder = tempfile::tempdir().unwrap();
     let ([data, map], mut workspace) = (write_tube(folder.path(), 9000, 3), workspace(None));
-    let is_provisional = |session: &Session| session.findings().is_some_and(|found| found.basis.is_some());
+    let is_provisional = |session: &Session| {
+        session.findings().is_some_and(|found| found.basis.is_some()) && session.rows_behind(Tab::Classes).is_some()
+    };
     // Nothing changes between refreshes, so a sweep that is caught midway stays so. One that is not is begun again.
     while !workspace.session.as_ref().is_some_and(is_provisional) {
         if workspace.activities().next().is_none() && !workspace.session.as_ref().is_some_and(Session::is_busy) {

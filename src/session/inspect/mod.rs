@@ -20,9 +20,7 @@ pub use shepard::{CELLS, Shepard};
 use super::{Colouring, Freshness, Session, Tab};
 use crate::data::{Data, Labels, Projection};
 use crate::job::{Activity, Derived};
-use crate::measure::{
-    Better, Curves, Measure, PairSketch, Parameters, Pass, Reading, Records, Request, Tally, Weighted,
-};
+use crate::measure::{Curves, Measure, PairSketch, Parameters, Pass, Reading, Records, Request, Tally, Weighted};
 use crate::scene::Place;
 use crate::shared::Shared;
 
@@ -45,7 +43,7 @@ pub struct Results {
     pub shepard: Derived<shepard::Input, Shepard>,
     class_rows: Derived<(About, classes::Input), Vec<ClassRow>>,
     matrix: Derived<(About, Shared<Records>, Shared<Labels>), ClassMatrix>,
-    worst: Derived<(About, Colouring, Shared<[f64]>, Better), Ranking>,
+    worst: Derived<(About, worst::Input), Ranking>,
     pub(super) curves: Derived<(Arc<Projection>, Shared<Tally>), Curves>,
 
     pub(super) retrieval: Derived<(Arc<Projection>, Shared<Records>), Vec<Place>>,
@@ -209,9 +207,9 @@ impl Session {
                 |(_, records, labels), _| Ok(ClassMatrix::new(records, labels)),
             ),
             results.worst.want(
-                worst.map(|(values, better)| (about, ranking, values, better)),
+                worst.map(|(values, better)| (about, (ranking, values, better))),
                 waker,
-                |(.., values, better), _| Ok(worst::worst_of(values, *better)),
+                |(_, (_, values, better)), _| Ok(worst::worst_of(values, *better)),
             ),
             results.curves.want(curves, waker, |(_, tally), _| Ok(Curves::read(tally))),
             results.retrieval.want(retrieval, waker, |(_, records), _| Ok(retrieval::retrieval_curve(records))),

@@ -4,9 +4,12 @@ use crate::measure::Better;
 use crate::session::{Colouring, Session};
 use crate::shared::Shared;
 
+/// What the points are ranked by, their values, and which way those run.
+pub type Input = (Colouring, Shared<[f64]>, Better);
+
 impl Session {
     pub fn worst_points(&self) -> Option<&[(u32, f64)]> {
-        Some(self.results.worst.recent(|input| input.0 == self.about() && input.1 == self.ranking())?.1)
+        Some(self.results.worst.recent(|input| input.0 == self.about() && input.1.0 == self.ranking())?.1)
     }
 
     /// What the list of worst points is ranked by: the colouring, where that is a measure, and otherwise NeRV.
