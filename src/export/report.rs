@@ -22,14 +22,16 @@ pub struct Board {
 impl Reading {
     /// `0.2381`, or `≈ 0.238 ± 0.004` for an estimate.
     pub(crate) fn written(&self) -> String {
-        match self.interval {
-            Some([low, high]) => format!(
-                "≈ {} ± {}",
-                significant(self.value, 3),
-                significant((high - self.value).max(self.value - low), 2)
-            ),
-            None => significant(self.value, 4),
+        written(self.value, self.interval)
+    }
+}
+
+fn written(value: f64, interval: Option<[f64; 2]>) -> String {
+    match interval {
+        Some([low, high]) => {
+            format!("≈ {} ± {}", significant(value, 3), significant((high - value).max(value - low), 2))
         }
+        None => significant(value, 4),
     }
 }
 
@@ -154,7 +156,7 @@ impl Board {
                         for (part, words) in [("recall", "missing neighbours"), ("precision", "false neighbours")] {
                             let values: Option<Vec<String>> = [score.comparable(), &score.given]
                                 .iter()
-                                .map(|reading| Some(significant(reading.part(part)?.value, 4)))
+                                .map(|reading| reading.part(part).map(|part| written(part.value, part.interval)))
                                 .collect();
                             values.into_iter().for_each(|values| {
                                 table.push(std::mem::replace(&mut row, [vec![format!("  {words}")], values].concat()))
