@@ -6,7 +6,7 @@ use super::records::{Records, Sums};
 use super::score::{Outcome, Reading, Undefined};
 use crate::data::{Labels, Projection};
 use crate::error::Result;
-use crate::pairs::{Needs, Row, in_parallel, map_drawn_neighbours};
+use crate::pairs::{Needs, Row, in_parallel, layout_among, map_drawn_neighbours};
 use crate::progress::Progress;
 use crate::simd::Lanes;
 
@@ -17,9 +17,8 @@ fn labelled(labels: &Labels) -> Vec<(usize, usize)> {
     (0..labels.points()).filter_map(|point| Some((point, labels.class_of(point)?))).collect()
 }
 
-/// The layout of some members alone.
 fn layout_of(projection: &Projection, members: &[(usize, usize)]) -> Vec<Lanes> {
-    projection.lanes().iter().map(|axis| Lanes::padded(members.iter().map(|member| axis[member.0]), 0.0)).collect()
+    layout_among(projection.lanes(), &members.iter().map(|member| member.0 as u32).collect::<Vec<_>>())
 }
 
 pub(super) struct Silhouettes<'a> {

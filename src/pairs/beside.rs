@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Needs, Row, curve_order};
+use super::{Needs, Row, curve_order, layout_among};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::simd::Lanes;
@@ -22,14 +22,11 @@ pub fn map_drawn_neighbours<T: Clone + Default + Send>(
     let order = curve_order(points, |point| place(point as u32), LEAF);
     let boxes: Vec<Bounds> = order.chunks(LEAF).map(|leaf| Bounds::around(leaf.iter().copied().map(place))).collect();
     let needs = Needs { nearest: k, ..Needs::default() };
-    let among = |points: &[u32]| -> Vec<Lanes> {
-        axes.iter().map(|axis| Lanes::padded(points.iter().map(|&point| axis[point as usize]), 0.0)).collect()
-    };
     let of_leaf = |row: &mut Row, (index, leaf): (usize, &[u32])| {
         // No point's neighbours are farther than those that it has in a stretch of the order around its leaf.
         let first = index * LEAF;
         let start = (first + leaf.len() / 2).saturating_sub(size / 2).min(points - size);
-        let layout = among(&order[start..start + size]);
+        let layout = layout_among(axes, &order[start..start + size]);
         let reach = (first - start..first - start + leaf.len()).fold(0.0, |reach: f64, own| {
             row.draw(&layout, own, size, needs);
             reach.max(row.squares[row.nearest[k - 1] as usize])
@@ -38,7 +35,7 @@ pub fn map_drawn_neighbours<T: Clone + Default + Send>(
         let is_near = |&point: &u32| boxes[index].square_to(&Bounds([place(point); 2])) <= reach;
         let mut candidates: Vec<u32> = near.flat_map(|(leaf, _)| leaf).copied().filter(is_near).collect();
         candidates.sort_unstable();
-        let layout = among(&candidates);
+        let layout = layout_among(axes, &candidates);
         let of_point = |&point: &u32| {
             row.draw(&layout, candidates.partition_point(|&other| other < point), candidates.len(), needs);
             row.nearest.iter_mut().for_each(|other| *other = candidates[*other as usize]);

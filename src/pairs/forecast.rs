@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::product::{Panels, Source, TILE_ROWS};
 use super::survey::{Leaf, MATES};
-use super::{Distances, Viewpoint, curve_order};
+use super::{Distances, Viewpoint, curve_order, layout_among};
 use crate::data::{Data, Projection};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -68,8 +68,7 @@ struct Drawn<'a> {
 
 impl<'a> Drawn<'a> {
     fn new(leaf: &'a Leaf, projection: &Projection, beside: &[f64]) -> Self {
-        let of_leaf = |axis: &Lanes| Lanes::padded(leaf.points.iter().map(|&point| axis[point as usize]), 0.0);
-        let layout: Vec<Lanes> = projection.lanes().iter().map(of_leaf).collect();
+        let layout = layout_among(projection.lanes(), &leaf.points);
         let displaced = |(own, mates): (usize, &[u16; MATES])| {
             let mut squares = [0.0; MATES];
             for axis in &layout {

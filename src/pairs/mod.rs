@@ -29,6 +29,7 @@ pub use schedule::Schedule;
 use crate::data::Projection;
 use crate::error::Result;
 use crate::progress::Progress;
+use crate::simd::Lanes;
 
 /// Runs `work` on the numbers `0..tasks`, with one `state` per thread, and returns the results in order.
 ///
@@ -58,6 +59,11 @@ pub fn in_parallel<W: Send, T: Send>(
 /// All of `0..points`, in order.
 pub fn every_point(points: usize) -> Vec<u32> {
     (0..points as u32).collect()
+}
+
+/// The layout of some points alone.
+pub fn layout_among(axes: &[Lanes], points: &[u32]) -> Vec<Lanes> {
+    axes.iter().map(|axis| Lanes::padded(points.iter().map(|&point| axis[point as usize]), 0.0)).collect()
 }
 
 /// At most `most` of `0..points`, in order: the same random choice on every run.

@@ -15,12 +15,14 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     };
     let (size, theme) = (matrix.classes.len(), cx.theme);
     let kinds = [
-        ("Missing: a row's lost neighbours, by their class", "missing", theme.missing),
-        ("False: strangers beside a row, by their class", "false", theme.false_neighbour),
+        ("Missing: a row's lost neighbours, by class", "missing", theme.missing),
+        ("False: strangers beside a row, by class", "false", theme.false_neighbour),
     ];
     ui.columns(2, |columns| {
         for ((ui, shares), (title, kind, colour)) in columns.iter_mut().zip(&matrix.shares).zip(kinds) {
-            ui.add(egui::Label::new(weak(title)).truncate());
+            let has_row_names = (ui.available_height() - 45.0) / size as f32 >= 10.0;
+            let hint = if has_row_names { "" } else { ". Hover for names." };
+            ui.add(egui::Label::new(weak(format!("{title}{hint}"))).truncate());
             let name = |place: usize| &labels.classes()[matrix.classes[place]];
             let margin =
                 22.0 + 6.0 * (0..size).map(|place| name(place).chars().count().min(14)).max().unwrap_or(0) as f32;
@@ -61,7 +63,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
                     0,
                     own,
                 );
-                if step.y >= 10.0 {
+                if has_row_names {
                     write(
                         pos2(rect.left() - 11.0, corner.y + step.y / 2.0),
                         Align2::RIGHT_CENTER,

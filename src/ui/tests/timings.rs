@@ -216,6 +216,8 @@ fn frames() {
                 "CCA radius, recoloured",
                 window.time_of(Action::CcaRadius(Some(2.0)), |window| !window.session().panes()[0].is_stale),
             );
+            let recoloured = |window: &Window| !window.session().panes()[0].is_stale;
+            line("CCA kernel, recoloured", window.settle().time_of(Edit::CcaKernel(CcaKernel::Step), recoloured));
             window.settle();
             line(
                 "perplexity, first values",
