@@ -234,6 +234,15 @@ impl Data {
         }
     }
 
+    /// The same for the whole of a long row, where there is other work to do meanwhile.
+    pub(crate) fn prefetch_all(&self, point: usize) {
+        self.prefetch(point);
+        let bytes = self.row_bytes(point);
+        for byte in (512..bytes.len()).step_by(64).chain([bytes.len() - 1]) {
+            prefetch_index::prefetch_index(bytes, byte);
+        }
+    }
+
     /// Computed from the differences, so that it is accurate for any pair.
     pub(crate) fn squared_distance(&self, a: usize, b: usize) -> f64 {
         if let Some(patterns) = &self.patterns {

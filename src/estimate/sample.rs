@@ -35,7 +35,6 @@ impl Sample {
     }
 
     /// A sample that gives no intervals.
-    #[cfg(test)]
     pub fn with_weights(points: Vec<u32>, weights: Vec<f64>) -> Self {
         Self { points, weights, chances: Vec::new(), claims: Vec::new(), totals: Known::zeros() }
     }

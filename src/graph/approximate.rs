@@ -72,6 +72,7 @@ impl Graph {
         if Self::is_cheap_when_exact(data) {
             return Self::of_data(distances, k, progress);
         }
+        distances.release_buffers();
         check_memory((data.points() * (2 * data.dimensions() + 8 * k + 64)) as u64, "finding neighbours in this data")?;
         let copies = Copies::new(distances.hashed());
         let distinct = copies.originals.len();

@@ -35,7 +35,7 @@ pub use order::Curves;
 pub use pace::{Onlooker, Pace, is_over_soon};
 pub use parameters::{Parameters, Setting, cca_radius, check_points, default_k, extent_of};
 pub use pass::{DataSide, Pass, Request};
-pub use quick::compute_quickly;
+pub use quick::{LEAST_POINTS_FOR_A_PREVIEW, compute_quickly};
 pub use ranking::rank_correlation;
 pub use records::{Records, Tally};
 pub use score::{Outcome, Part, Reading, Score, Undefined};

@@ -23,18 +23,34 @@ const CHECKED_SORTED_ROWS: usize = 144;
 const BLOCKS_TOGETHER: usize = 1024;
 /// The true neighbours that a row is sure to see. NeRV needs about as many as its perplexity.
 const LEAST_NEIGHBOURS: usize = 30;
+/// In many dimensions more of them tell, and data of up to so many points can afford them.
+const AMPLE_NEIGHBOURS: usize = 40;
+const MOST_POINTS_FOR_AMPLE: usize = 250_000;
 /// Past this many, a block has so many columns and the graph takes so long that little is saved.
 const MOST_NEIGHBOURS: usize = 100;
+/// A preview shows one block in so many, and then one in so many. Each number divides the one before.
+const GLIMPSES: [usize; 2] = [16, 4];
+/// On less data than this, every point has its value so soon that a preview would only flicker.
+pub const LEAST_POINTS_FOR_A_PREVIEW: usize = 150_000;
 
 /// Delivers each task's exact rows, and then records of every point if its pass [has a quick
 /// form](Pass::has_quick_form). The tasks must be new, go row by row and share one perplexity.
-pub fn compute_quickly(side: &dyn DataSide, tasks: &[Task], deliver: Deliver, progress: &Progress) -> Result<()> {
+///
+/// `preview` gets what there is to look at on the way. It changes no result.
+pub fn compute_quickly(
+    side: &dyn DataSide,
+    tasks: &[Task],
+    deliver: Deliver,
+    preview: Option<Deliver>,
+    progress: &Progress,
+) -> Result<()> {
     let (swept, alone): (Vec<Task>, Vec<Task>) = tasks.iter().partition(|task| task.request.pass.is_swept());
     let (sorted, others): (Vec<Task>, Vec<Task>) = swept.iter().partition(|task| task.request.pass.sorts_rows());
     let mut checked = Vec::new();
     for (tasks, rows) in [(others, CHECKED_ROWS), (sorted, CHECKED_SORTED_ROWS)] {
         if !tasks.is_empty() {
-            checked.extend(check(Sweep::new(side, &tasks, progress)?, &tasks, rows, deliver, progress)?);
+            let estimates = Sweep::new(side, &tasks, progress)?.first_rows(rows, preview, progress)?;
+            checked.extend(check(estimates, &tasks, deliver));
         }
     }
     for task in alone {
@@ -43,15 +59,18 @@ pub fn compute_quickly(side: &dyn DataSide, tasks: &[Task], deliver: Deliver, pr
 
     checked.retain(|checked| checked.request.pass.has_quick_form());
     let Some(k) = checked.iter().map(|checked| checked.request.pass.neighbours_to_see()).max() else { return Ok(()) };
-    let graph = side.graph_with(k.min(side.distances().points() - 1), progress)?;
+    let points = side.distances().points();
+    let k = if points <= MOST_POINTS_FOR_AMPLE { k.max(AMPLE_NEIGHBOURS) } else { k };
+    let graph = side.graph_with(k.min(points - 1), progress)?;
     while let Some(first) = checked.first() {
         let projection = first.request.projection.clone();
         let own: Vec<Checked> = checked.extract_if(.., |checked| checked.request.projection == projection).collect();
-        let rows = weighted_rows(side, &graph, &projection, &own, progress)?;
+        let rows = weighted_rows(side, &graph, &projection, &own, preview, progress)?;
         let mut finished = Vec::new();
         for (mut checked, mut rows) in own.into_iter().zip(rows) {
             if checked.refit_scale(&rows, side, progress)? {
-                rows = weighted_rows(side, &graph, &projection, std::slice::from_ref(&checked), progress)?.remove(0);
+                rows =
+                    weighted_rows(side, &graph, &projection, std::slice::from_ref(&checked), None, progress)?.remove(0);
             }
             finished.push(checked.correcting(rows));
         }
@@ -68,6 +87,17 @@ struct Checked<'a> {
 }
 
 impl Checked<'_> {
+    /// The exact rows give the records their shape, and NeRV its scale.
+    fn blank_rows(&self, slots: usize) -> Recorded {
+        self.exact.records.recorded.picked(&vec![0; slots])
+    }
+
+    /// Of `all` rows, only those of the points that are `done` mean anything yet.
+    fn glimpsing(&self, all: &Recorded, done: &[u32]) -> (usize, Recording) {
+        let slots: Vec<usize> = done.iter().map(|&point| point as usize).collect();
+        (self.id, self.exact.with_glimpse(done.to_vec(), all.picked(&slots)))
+    }
+
     fn correcting(self, rows: Recorded) -> (usize, Recording) {
         (self.id, Records::corrected(rows, self.exact.records).into())
     }
@@ -92,20 +122,13 @@ impl Checked<'_> {
 }
 
 /// The exact rows are delivered at once. They are the first estimates, and an exact sweep can go on from them.
-fn check<'a>(
-    sweep: Sweep,
-    tasks: &[Task<'a>],
-    rows: usize,
-    deliver: Deliver,
-    progress: &Progress,
-) -> Result<Vec<Checked<'a>>> {
-    let estimates = sweep.first_rows(rows, progress)?;
+fn check<'a>(estimates: Vec<(usize, Recording)>, tasks: &[Task<'a>], deliver: Deliver) -> Vec<Checked<'a>> {
     let mut checked = Vec::new();
     for (task, (_, recording)) in tasks.iter().zip(&estimates) {
         checked.push(Checked { id: task.id, request: task.request, exact: recording.clone() });
     }
     deliver(estimates);
-    Ok(checked)
+    checked
 }
 
 fn silhouettes(side: &dyn DataSide, task: Task, deliver: Deliver, progress: &Progress) -> Result<()> {
@@ -121,7 +144,7 @@ fn silhouettes(side: &dyn DataSide, task: Task, deliver: Deliver, progress: &Pro
     };
     let thinned = exact.thinned();
     let sweep = Sweep::new(side, &[task], progress)?.with_silhouettes(exact);
-    for checked in check(sweep, &[task], CHECKED_ROWS, deliver, progress)? {
+    for checked in check(sweep.first_rows(CHECKED_ROWS, None, progress)?, &[task], deliver) {
         progress.begin("Scoring quickly", projection.points());
         let rows = thinned.of(&every_point(projection.points()), progress)?;
         deliver(vec![checked.correcting(Recorded::Silhouettes(rows))]);
@@ -135,6 +158,7 @@ fn weighted_rows(
     graph: &Graph,
     projection: &Arc<Projection>,
     passes: &[Checked],
+    preview: Option<Deliver>,
     progress: &Progress,
 ) -> Result<Vec<Recorded>> {
     let points = projection.points();
@@ -144,24 +168,42 @@ fn weighted_rows(
     let rows = WeightedRows::new(side.distances().hashed(), projection, &nearest_of);
 
     progress.begin("Scoring quickly", points);
-    // The exact rows give the records their shape, and NeRV its scale.
-    let blank = |slots: usize| -> Vec<Recorded> {
-        passes.iter().map(|checked| checked.exact.records.recorded.picked(&vec![0; slots])).collect()
-    };
-    let mut all = blank(points);
-    for first in (0..rows.blocks()).step_by(BLOCKS_TOGETHER) {
-        let blocks = first..rows.blocks().min(first + BLOCKS_TOGETHER);
-        let mut some = blank(0);
+    let mut all: Vec<Recorded> = passes.iter().map(|checked| checked.blank_rows(points)).collect();
+    let mut waiting: Vec<usize> = (0..rows.blocks()).collect();
+    if let Some(preview) = preview {
+        let mut done = Vec::new();
+        for step in GLIMPSES {
+            let blocks: Vec<usize> = waiting.extract_if(.., |block| block.is_multiple_of(step)).collect();
+            fill_in(&mut all, &rows, &blocks, passes, progress)?;
+            done.extend(blocks.iter().flat_map(|&block| rows.points_in(block)));
+            preview(passes.iter().zip(&all).map(|(checked, all)| checked.glimpsing(all, &done)).collect());
+        }
+    }
+    fill_in(&mut all, &rows, &waiting, passes, progress)?;
+    Ok(all)
+}
+
+/// Does the rows of some blocks, and puts them in the records of `all` points.
+fn fill_in(
+    all: &mut [Recorded],
+    rows: &WeightedRows,
+    blocks: &[usize],
+    passes: &[Checked],
+    progress: &Progress,
+) -> Result<()> {
+    for blocks in blocks.chunks(BLOCKS_TOGETHER) {
+        let mut some: Vec<Recorded> = passes.iter().map(|checked| checked.blank_rows(0)).collect();
         let mut visitors = Vec::new();
         for (checked, recorded) in passes.iter().zip(&mut some) {
             visitors.push(Visitor { request: checked.request, recorded });
         }
-        visit_weighted(&rows, blocks.clone(), &mut visitors, progress)?;
+        visit_weighted(rows, blocks, &mut visitors, progress)?;
+        let points: Vec<u32> = blocks.iter().flat_map(|&block| rows.points_in(block)).copied().collect();
         for (all, some) in all.iter_mut().zip(&some) {
-            all.put(rows.points_in(blocks.clone()), some);
+            all.put(&points, some);
         }
     }
-    Ok(all)
+    Ok(())
 }
 
 impl Pass {

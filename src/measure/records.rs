@@ -18,6 +18,8 @@ pub struct Records {
     pub(super) recorded: Recorded,
     pub(super) sample: Option<Arc<Sample>>,
     pub(super) correction: Option<Box<Correction>>,
+    /// Beside a sample of exact rows, the weighted rows of many more points, spread evenly over the plot.
+    pub(super) glimpse: Option<Box<Records>>,
 }
 
 /// Some rows twice over: as they truly are, and as the records of every point have them.
@@ -311,7 +313,7 @@ impl Recorded {
 
 impl Records {
     pub(super) fn exact(points: usize, recorded: Recorded) -> Self {
-        Self { points, accuracy: Accuracy::Exact, recorded, sample: None, correction: None }
+        Self { points, accuracy: Accuracy::Exact, recorded, sample: None, correction: None, glimpse: None }
     }
 
     pub(super) fn approximate(points: usize, recorded: Recorded) -> Self {
@@ -322,14 +324,26 @@ impl Records {
     pub(super) fn corrected(recorded: Recorded, exact: Arc<Records>) -> Self {
         let points = exact.points;
         let slots: Vec<usize> = (0..exact.slots()).map(|slot| exact.point_in(slot)).collect();
-        let rough =
-            Self { recorded: recorded.picked(&slots), sample: exact.sample.clone(), correction: None, ..*exact };
+        let rough = exact.with_rows(recorded.picked(&slots));
         Self { correction: Some(Box::new(Correction { exact, rough })), ..Self::approximate(points, recorded) }
     }
 
     pub(super) fn sampled(points: usize, recorded: Recorded, sample: Arc<Sample>) -> Self {
         let accuracy = Accuracy::Sampled { rows: sample.points.len() };
         Self { accuracy, sample: Some(sample), ..Self::exact(points, recorded) }
+    }
+
+    /// The same sampled records, whose values per point then come from the weighted `rows` of `points`. Those are
+    /// something to look at while the rest are done. The totals stay with the exact rows.
+    pub(super) fn with_glimpse(&self, points: Vec<u32>, rows: Recorded) -> Self {
+        let weights = vec![self.points as f64 / points.len() as f64; points.len()];
+        let glimpse = Self::sampled(self.points, rows, Arc::new(Sample::with_weights(points, weights)));
+        Self { glimpse: Some(Box::new(glimpse)), ..self.with_rows(self.recorded.clone()) }
+    }
+
+    /// Other rows of the same sample.
+    fn with_rows(&self, recorded: Recorded) -> Self {
+        Self { recorded, sample: self.sample.clone(), correction: None, glimpse: None, ..*self }
     }
 
     pub(super) fn undefined(reason: impl ToString) -> Self {
@@ -361,7 +375,8 @@ impl Records {
     }
 
     pub fn bytes(&self) -> usize {
-        self.recorded.bytes() + self.sample.as_ref().map_or(0, |sample| sample.bytes())
+        let sample = self.sample.as_ref().map_or(0, |sample| sample.bytes());
+        self.recorded.bytes() + sample + self.glimpse.as_ref().map_or(0, |glimpse| glimpse.bytes())
     }
 
     /// For the records of an order pass.

@@ -84,7 +84,7 @@ pub struct Reading {
     pub points: Option<Arc<[f64]>>,
     /// Further figures, such as NeRV's `recall`, `precision`, `sigma` and `left_out`, and CCA's `raw`.
     pub parts: Vec<Part>,
-    /// The rows behind an estimate.
+    /// The points that have a value, where not all do.
     pub(super) sample: Option<Arc<Sample>>,
 }
 
@@ -128,6 +128,11 @@ impl Reading {
     /// The part with this name.
     pub fn part(&self, name: &str) -> Option<&Part> {
         self.parts.iter().find(|part| part.name == name)
+    }
+
+    /// How many points have a value so far, if not all. It can be more than the totals come from.
+    pub(crate) fn points_so_far(&self) -> Option<usize> {
+        self.sample.as_ref().map(|sample| sample.points.len())
     }
 
     /// The values per point of the reading itself, or of one of its parts.

@@ -51,9 +51,19 @@ pub(super) fn read(records: &Records, nerv_lambda: f64, is_cost: bool, read: fn(
             let values = others.clone().filter_map(|other| Some(other.part(part.name)?.value));
             part.interval = Some(interval(part.value, values));
         }
-        let parts = reading.parts.iter_mut().map(|part| &mut part.points);
-        for values in parts.chain([&mut reading.points]).flatten() {
-            *values = by_point(values, sample, records.points);
+    }
+
+    let glimpsed = records.glimpse.as_deref().and_then(|records| {
+        let sample = records.sample.as_ref()?;
+        Some((read(&Sums { records, nerv_lambda, weights: Some(&sample.weights), known: None }).ok()?, sample))
+    });
+    let (by_slot, sample) = glimpsed.unwrap_or_else(|| (score.clone(), sample));
+    let spread = |values: &Option<Arc<[f64]>>| Some(by_point(values.as_ref()?, sample, records.points));
+    for (is_fitted, reading) in [false, true].into_iter().zip(score.readings()) {
+        let by_slot = by_slot.at(is_fitted);
+        reading.points = spread(&by_slot.points);
+        for part in &mut reading.parts {
+            part.points = by_slot.part(part.name).and_then(|part| spread(&part.points));
         }
         reading.sample = Some(sample.clone());
     }

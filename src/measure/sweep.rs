@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::classes::Silhouettes;
 use super::nerv_scale::ScaleSearch;
+use super::pace::Deliver;
 use super::pass::{DataSide, Pass, Request};
 use super::records::{Recorded, Records};
 use super::visit::{Visitor, visit};
 use crate::data::Data;
 use crate::error::Result;
-use crate::estimate::{CLAIMS, Schedule, Turns};
+use crate::estimate::{CLAIMS, FIRST_ROWS, Schedule, Turns};
 use crate::pairs::every_point;
 use crate::progress::Progress;
 
@@ -41,6 +42,11 @@ impl Recording {
             (Some(own), Some(other)) => Arc::ptr_eq(&own.turns, &other.turns),
             _ => false,
         }
+    }
+
+    /// The same exact rows, with a [glimpse](Records::with_glimpse) of many more.
+    pub(super) fn with_glimpse(&self, points: Vec<u32>, rows: Recorded) -> Self {
+        Self { records: Arc::new(self.records.with_glimpse(points, rows)), checkpoint: self.checkpoint.clone() }
     }
 
     /// The search that gave incomplete records of NeRV their scale.
@@ -199,11 +205,20 @@ impl<'a> Sweep<'a> {
         self.lanes.iter().map(|lane| (lane.id, recording(lane))).collect()
     }
 
-    /// Estimates from the first `rows` of the schedule, in the order of the tasks.
-    pub fn first_rows(mut self, rows: usize, progress: &Progress) -> Result<Vec<(usize, Recording)>> {
+    /// Estimates from the first `rows` of the schedule, in the order of the tasks. `early` gets those from the first few.
+    pub fn first_rows(
+        mut self,
+        rows: usize,
+        early: Option<Deliver>,
+        progress: &Progress,
+    ) -> Result<Vec<(usize, Recording)>> {
         let mut turns = self.take_turns(progress)?;
         progress.begin("Scoring some points exactly", rows);
-        self.extend(turns.take(rows), progress)?;
+        if let Some(deliver) = early {
+            self.extend(turns.take(FIRST_ROWS), progress)?;
+            deliver(self.estimates(&turns));
+        }
+        self.extend(turns.take(rows - self.rows_done()), progress)?;
         Ok(self.estimates(&turns))
     }
 

@@ -1,6 +1,5 @@
 //! One trip over some of the data's rows, in which every swept pass records each row while it is at hand.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::neighbours::{self, NeighbourScratch};
@@ -66,7 +65,7 @@ pub(super) fn visit(
 /// The same for the weighted rows of some blocks. The visitors must all be of those rows' projection.
 pub(super) fn visit_weighted(
     rows: &WeightedRows,
-    blocks: Range<usize>,
+    blocks: &[usize],
     visitors: &mut [Visitor],
     progress: &Progress,
 ) -> Result<()> {

@@ -79,6 +79,13 @@ impl Distances {
         self.idle.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()
     }
 
+    /// Frees the rows that are kept between sweeps, before other work that needs much memory.
+    pub fn release_buffers(&self) {
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.clear();
+        }
+    }
+
     /// Hands `visit` the data's row of each of `points`, with what `needs` asks for.
     ///
     /// It returns one `T` per block of rows, in order, and one `W` per thread. What is known of a row does

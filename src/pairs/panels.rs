@@ -4,14 +4,18 @@ use ndarray::ArcArray2;
 use rayon::prelude::*;
 
 use super::hashed::HashedData;
-use super::pack::{Widener, centre_of, filled, pack, squared_lengths, transpose};
-use super::product::{AbsoluteDifferences, CANCELLATION, DotProduct, Formula, Packed, SharedBits, TILE_ROWS, multiply};
+use super::pack::{Widener, centre_of, filled, pack, room_for, squared_lengths, tile_of, transpose};
+use super::product::{
+    AbsoluteDifferences, CANCELLATION, DotProduct, Formula, Panel, SharedBits, TILE_ROWS, Tile, multiply,
+};
 use crate::data::{Data, Metric, Values, row_of, with_matrix};
 use crate::simd::*;
 
 /// Panels of float32 data stay float32 if they would take more bytes than this as float64. Smaller ones stay in cache,
 /// where widening them on every visit would cost time and save little.
 const MOST_WIDENED_BYTES: usize = 32 << 20;
+/// Bytes of scattered points that are fetched while the ones before them are multiplied.
+const FETCHED_AHEAD: usize = 6000;
 
 /// Some points, laid out as the columns of a product.
 pub struct Panels {
@@ -24,12 +28,6 @@ pub struct Panels {
     packed: Lanes,
     /// Whether a panel holds the float32 values in place of the terms, two lines in the room of one.
     is_narrow: bool,
-}
-
-/// [`TILE_ROWS`] points whose rows are computed together.
-struct Tile<'a> {
-    points: [u32; TILE_ROWS],
-    packed: Packed<'a, TILE_ROWS>,
 }
 
 impl HashedData {
@@ -95,6 +93,43 @@ impl Panels {
 
     /// Writes each point's squared distances to the members. The padding, and any rows left over, are arbitrary.
     pub fn fill(&self, points: &[u32], rows: &mut Vec<Lanes>) {
+        for &point in points.iter().take(64) {
+            self.hashed.data.prefetch(point as usize);
+        }
+        self.fill_using(points, &mut Lanes::default(), rows);
+    }
+
+    /// Writes each member's squared distances to the points. For a few members, this spares the points their panels.
+    pub fn fill_transposed(&self, points: &[u32], rows: &mut Vec<Lanes>) {
+        let data = &self.hashed.data;
+        rows.resize_with(self.members.len(), Lanes::default);
+        for row in rows.iter_mut() {
+            row.fit(points.len());
+        }
+        let together = (FETCHED_AHEAD / data.row_bytes(0).len()).clamp(1, 4 * TILE_ROWS).next_multiple_of(TILE_ROWS);
+        let mut room = Lanes::default();
+        let mut columns = Vec::new();
+        for (index, some) in points.chunks(together).enumerate() {
+            for &point in points.iter().skip((index + 1) * together).take(together) {
+                data.prefetch_all(point as usize);
+            }
+            self.fill_using(some, &mut room, &mut columns);
+            for (first, tile) in (index * together..).step_by(TILE_ROWS).zip(columns.as_chunks::<TILE_ROWS>().0) {
+                let Some(left) = points.len().checked_sub(first) else { break };
+                let tile = tile.each_ref().map(|column| &column[..rows.len()]);
+                for (member, row) in rows.iter_mut().enumerate() {
+                    let squares = tile.map(|column| column[member]);
+                    match row[first..].first_chunk_mut() {
+                        Some(place) => *place = squares,
+                        None => row[first..first + left].copy_from_slice(&squares[..left]),
+                    }
+                }
+            }
+        }
+    }
+
+    /// `room` is for the points' terms.
+    fn fill_using(&self, points: &[u32], room: &mut Lanes, rows: &mut Vec<Lanes>) {
         let data = &self.hashed.data;
         let tiled = points.len().next_multiple_of(TILE_ROWS);
         rows.resize_with(tiled.max(rows.len()), Lanes::default);
@@ -102,9 +137,11 @@ impl Panels {
             row.fit(self.members.len());
         }
         match data.metric() {
-            Metric::Euclidean | Metric::Cosine | Metric::Correlation => self.compute::<DotProduct>(points, rows),
-            Metric::Manhattan => self.compute::<AbsoluteDifferences>(points, rows),
-            Metric::Jaccard => self.compute::<SharedBits>(points, rows),
+            Metric::Euclidean | Metric::Cosine | Metric::Correlation => {
+                vectorized!(multiply_all::<DotProduct>(self, points, room, rows));
+            }
+            Metric::Manhattan => vectorized!(multiply_all::<AbsoluteDifferences>(self, points, room, rows)),
+            Metric::Jaccard => vectorized!(multiply_all::<SharedBits>(self, points, room, rows)),
             Metric::Precomputed => with_matrix!(data.features(), matrix => self.look_up(matrix, points, rows)),
         }
     }
@@ -118,28 +155,11 @@ impl Panels {
         }
     }
 
-    fn compute<F: Formula>(&self, points: &[u32], rows: &mut [Lanes]) {
-        let data = &self.hashed.data;
-        for &point in points.iter().take(64) {
-            data.prefetch(point as usize);
-        }
-        let lines_in_tile = self.centre.len() + 1;
-        let mut lines = vec![[0.0; TILE_ROWS]; points.len().div_ceil(TILE_ROWS) * lines_in_tile];
-        let mut tiles = Vec::with_capacity(points.len().div_ceil(TILE_ROWS));
-        for (points, lines) in points.chunks(TILE_ROWS).zip(lines.chunks_mut(lines_in_tile)) {
-            let points = filled(points);
-            let (norms, terms) = lines.split_last_mut().expect("a tile has its norms");
-            *norms = pack(data, &points, &self.centre, terms);
-            tiles.push(Tile { points, packed: Packed { terms, norms } });
-        }
-        vectorized!(multiply_all::<F>(self, &tiles, rows));
-    }
-
     /// Recomputes, from the original values, the pairs that cancellation spoiled in the panel that starts at `first`.
     #[cold]
     fn mend(&self, tile: &Tile, first: usize, norms: &[f64; PADDING], rows: &mut [Lanes]) {
         let HashedData { data, hashes } = &self.hashed;
-        for ((&point, own_norm), row) in tile.points.iter().zip(tile.packed.norms).zip(rows) {
+        for ((&point, own_norm), row) in tile.points.iter().zip(&tile.norms).zip(rows) {
             let squares = &mut row[first..first + PADDING];
             let own = Mending { hash: hashes[point as usize], norm: *own_norm, noise_floor: data.noise_floor() };
             if !vectorized!(zero_copies(squares, &self.hashes[first..], norms, own)) {
@@ -172,13 +192,19 @@ fn pack_narrow<S: Simd>(
 ) -> [f64; PADDING] {
     let values: &mut [[f32; PADDING]] = bytemuck::cast_slice_mut(lines);
     transpose(matrix, points, values);
-    squared_lengths::<S, PADDING>(simd, widener.widen(simd, data, points, centre, values))
+    squared_lengths(simd, widener.widen(simd, data, points, centre, values))
 }
 
 /// Takes every tile through one panel before it turns to the next, so that the data is read once.
 #[inline(always)]
-fn multiply_all<S: Simd, F: Formula>(simd: S, panels: &Panels, tiles: &[Tile], rows: &mut [Lanes]) {
+fn multiply_all<S: Simd, F: Formula>(simd: S, panels: &Panels, points: &[u32], room: &mut Lanes, rows: &mut [Lanes]) {
     let data = &panels.hashed.data;
+    let tile_size = TILE_ROWS * room_for(panels.centre.len());
+    let room = room.fit(points.len().div_ceil(TILE_ROWS) * tile_size);
+    let mut tiles = Vec::with_capacity(points.len().div_ceil(TILE_ROWS));
+    for (points, room) in points.chunks(TILE_ROWS).zip(room.chunks_mut(tile_size)) {
+        tiles.push(tile_of(simd, data, points, &panels.centre, room));
+    }
     let noise_floor = data.noise_floor();
     let mut widener = Widener::default();
     for (index, members) in panels.members.chunks(PADDING).enumerate() {
@@ -186,7 +212,7 @@ fn multiply_all<S: Simd, F: Formula>(simd: S, panels: &Panels, tiles: &[Tile], r
         if panels.is_narrow {
             terms = widener.widen(simd, data, members, &panels.centre, bytemuck::cast_slice(terms));
         }
-        let panel = Packed { terms, norms };
+        let panel = Panel { terms, norms };
         let first = index * PADDING;
         // Large data comes from main memory, so each tile fetches its share of the next panel, and its next outputs.
         let next = panels.panel(index + 1);
@@ -198,7 +224,7 @@ fn multiply_all<S: Simd, F: Formula>(simd: S, panels: &Panels, tiles: &[Tile], r
                 }
             }
             let share = shares.next().unwrap_or_default();
-            if multiply::<S, F>(simd, &tile.packed, &panel, share, noise_floor, rows, first) {
+            if multiply::<S, F>(simd, tile, &panel, share, noise_floor, rows, first) {
                 panels.mend(tile, first, norms, rows);
             }
         }
@@ -264,9 +290,12 @@ mod tests {
                     Panels::new(hashed.clone(), members.clone(), may_be_narrow).fill(&points, &mut rows);
                     rows
                 });
+                let mut transposed = Vec::new();
+                hashed.panels(&points).fill_transposed(&members, &mut transposed);
                 for (row, &point) in points.iter().enumerate() {
                     assert_eq!(wide[row][..members.len()], narrow[row][..members.len()], "{metric:?}, {scaling:?}");
-                    for (&square, &member) in wide[row].iter().zip(&members) {
+                    for (&square, &member) in wide[row].iter().zip(&members).chain(transposed[row].iter().zip(&members))
+                    {
                         let expected = hashed.data.squared_distance(point as usize, member as usize);
                         assert!((square - expected).abs() <= 1e-8 * expected, "{metric:?}: {point} to {member}");
                     }

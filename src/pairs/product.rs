@@ -69,11 +69,19 @@ impl Formula for SharedBits {
     }
 }
 
-/// A few points side by side.
-pub(super) struct Packed<'a, const WIDTH: usize> {
+/// A few points whose rows are computed together.
+pub(super) struct Tile<'a> {
+    pub points: [u32; TILE_ROWS],
+    /// Each point's own.
+    pub terms: [&'a [f64]; TILE_ROWS],
+    pub norms: [f64; TILE_ROWS],
+}
+
+/// Some points side by side, as the columns of a product.
+pub(super) struct Panel<'a> {
     /// A line for each term.
-    pub terms: &'a [[f64; WIDTH]],
-    pub norms: &'a [f64; WIDTH],
+    pub terms: &'a [[f64; PADDING]],
+    pub norms: &'a [f64; PADDING],
 }
 
 /// Writes the squared distances from a tile's points to a panel's, from column `first` of `rows` on.
@@ -82,8 +90,8 @@ pub(super) struct Packed<'a, const WIDTH: usize> {
 #[inline(always)]
 pub(super) fn multiply<S: Simd, F: Formula>(
     simd: S,
-    tile: &Packed<TILE_ROWS>,
-    panel: &Packed<PADDING>,
+    tile: &Tile,
+    panel: &Panel,
     upcoming: &[[f64; PADDING]],
     noise_floor: f64,
     rows: &mut [Lanes],
@@ -102,8 +110,8 @@ pub(super) fn multiply<S: Simd, F: Formula>(
 #[inline(always)]
 fn multiply_in_strips<S: Simd, F: Formula, const ACROSS: usize>(
     simd: S,
-    tile: &Packed<TILE_ROWS>,
-    panel: &Packed<PADDING>,
+    tile: &Tile,
+    panel: &Panel,
     upcoming: &[[f64; PADDING]],
     rows: &mut [Lanes],
     first: usize,
@@ -111,11 +119,16 @@ fn multiply_in_strips<S: Simd, F: Formula, const ACROSS: usize>(
     let lanes = S::f64s::LEN;
     let width = ACROSS * lanes;
     let mut margin = splat(simd, f64::MAX);
+    // Slices of a known length spare the inner loop its bounds checks.
+    let mut ours = tile.terms;
+    for terms in &mut ours {
+        *terms = &terms[..panel.terms.len()];
+    }
     for strip in 0..PADDING / width {
         let offset = strip * width;
         let mut sums = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];
         let mut upcoming = upcoming.iter();
-        for (ours, theirs) in tile.terms.iter().zip(panel.terms) {
+        for (term, theirs) in panel.terms.iter().enumerate() {
             if strip == 0
                 && let Some(block) = upcoming.next()
             {
@@ -125,9 +138,9 @@ fn multiply_in_strips<S: Simd, F: Formula, const ACROSS: usize>(
             for (column, values) in columns.iter_mut().zip(theirs[offset..offset + width].chunks_exact(lanes)) {
                 *column = S::f64s::from_slice(simd, values);
             }
-            for (sums, &value) in sums.iter_mut().zip(ours) {
+            for (sums, ours) in sums.iter_mut().zip(ours) {
                 for (sum, column) in sums.iter_mut().zip(columns) {
-                    *sum = F::add::<S>(*sum, column, splat(simd, value));
+                    *sum = F::add::<S>(*sum, column, splat(simd, ours[term]));
                 }
             }
         }

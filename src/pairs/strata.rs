@@ -10,8 +10,8 @@ use crate::data::Projection;
 
 /// A stratum holds at most one in this many of the points that are drawn nearer to the block.
 const NEARER_PER_POINT: usize = 48;
-/// There are at least this many strata, for the measures in which far pairs count most.
-const LEAST_STRATA: usize = 200;
+/// There are at least this many strata, for the measures in which far pairs count most. In many dimensions NeRV is one.
+const LEAST_STRATA: usize = 512;
 /// A node of the tree is dealt into at most this many strata, and is opened if that is too few.
 const MOST_PER_NODE: usize = 8;
 

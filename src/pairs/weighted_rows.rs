@@ -3,7 +3,6 @@
 //! Points that are drawn together form a block. They share their columns, so one matrix product gives their rows and
 //! each scattered point of the data is fetched once for them all.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::columns::Columns;
@@ -16,8 +15,8 @@ use crate::error::Result;
 use crate::progress::Progress;
 use crate::simd::*;
 
-/// A larger block fetches less for each row, and gives each row more columns that it hardly needs.
-const BLOCK: usize = 24;
+/// A block fills one panel. A larger one would give each row more columns that it hardly needs.
+const BLOCK: usize = PADDING;
 /// How fast the cap on a column's count rises beyond the known neighbours. Less is steadier, and more biased.
 const LOOSENING: f64 = 6.0;
 
@@ -40,10 +39,10 @@ impl<'a> WeightedRows<'a> {
         self.strata.order.len().div_ceil(BLOCK)
     }
 
-    /// In the order in which a sweep visits them.
-    pub fn points_in(&self, blocks: Range<usize>) -> &[u32] {
+    /// In the order in which a sweep visits them. Blocks that follow each other are drawn near each other.
+    pub fn points_in(&self, block: usize) -> &[u32] {
         let order = &self.strata.order;
-        &order[blocks.start * BLOCK..order.len().min(blocks.end * BLOCK)]
+        &order[block * BLOCK..order.len().min((block + 1) * BLOCK)]
     }
 
     fn columns(&self, block: &[u32]) -> Columns {
@@ -59,16 +58,16 @@ impl<'a> WeightedRows<'a> {
     /// As [`Distances::sweep`](super::Distances::sweep), over the points of some blocks.
     pub fn sweep<W: Send, T: Default + Send>(
         &self,
-        blocks: Range<usize>,
+        blocks: &[usize],
         needs: Needs,
         progress: &Progress,
         state: impl Fn() -> W + Sync,
         visit: impl Fn(&mut W, &Row, &mut T) + Sync,
     ) -> Result<(Vec<T>, Vec<W>)> {
         let visit_block = |(state, row, squares): &mut (W, Row, Vec<Lanes>), index: usize| {
-            let block = self.points_in(blocks.start + index..blocks.start + index + 1);
+            let block = self.points_in(blocks[index]);
             let columns = Arc::new(self.columns(block));
-            self.hashed.panels(&columns.points).fill(block, squares);
+            self.hashed.panels(block).fill_transposed(&columns.points, squares);
             let mut result = T::default();
             for (&point, squares) in block.iter().zip(squares) {
                 let [nearest, _] = (self.nearest_of)(point as usize);
@@ -118,9 +117,9 @@ mod tests {
             let nearest_of = |point: usize| [&nearest[4 * point..][..3], &nearest[4 * point + 3..][..1]];
             let rows = WeightedRows::new(&hashed, &projection, &nearest_of);
             for block in 0..rows.blocks() {
-                let block = rows.points_in(block..block + 1);
+                let block = rows.points_in(block);
                 let columns = rows.columns(block);
-                assert!(columns.points.is_sorted_by(|a, b| a < b) && columns.points.len() < 1000);
+                assert!(columns.points.is_sorted_by(|a, b| a < b) && columns.points.len() < 1300);
                 assert_eq!(columns.counts.iter().sum::<f64>(), points as f64);
                 for &point in block {
                     for certain in nearest_of(point as usize).concat().into_iter().chain([point]) {

@@ -12,7 +12,10 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::estimate::Effort;
 use crate::graph::Graph;
-use crate::measure::{Measure, Outcome, Pace, Pass, Recording, Records, Request, Task, compute, compute_quickly};
+use crate::measure::{
+    LEAST_POINTS_FOR_A_PREVIEW, Measure, Outcome, Pace, Pass, Recording, Records, Request, Task, compute,
+    compute_quickly,
+};
 use crate::progress::Progress;
 
 /// A pass's records, with the scores that were read from them in the background.
@@ -127,9 +130,11 @@ impl Analysis {
         }
         let latest = Mutex::new(known);
         let deliver = |recordings| self.file(recordings, steps, pace, &latest);
+        let wants_preview = pace.onlooker.is_some() && self.data().points() >= LEAST_POINTS_FOR_A_PREVIEW;
+        let preview = wants_preview.then_some(&deliver as _);
         // Some time is left for reading the scores out and writing them.
         let cutoff = pace.deadline.zip(time_left).map(|(deadline, left)| deadline - left / 8);
-        match progress.until(cutoff, || compute_quickly(self, &tasks, &deliver, progress)) {
+        match progress.until(cutoff, || compute_quickly(self, &tasks, &deliver, preview, progress)) {
             Err(Error::Cancelled) if progress.check().is_ok() => {}
             outcome => outcome?,
         }

@@ -154,7 +154,9 @@ fn scored(document: &Document, colouring: &Colouring, measure: &Measure, cell: &
     let Some(values) = values.into_iter().collect() else { return Field::blank("it has no value per point") };
     let caveat = match cell.accuracy {
         _ if cell.freshness == Freshness::Stale => Some(Caveat::Stale),
-        Accuracy::Sampled { rows } => Some(Caveat::Partial(rows as f64 / document.points() as f64)),
+        Accuracy::Sampled { rows } => {
+            Some(Caveat::Partial(reading.points_so_far().unwrap_or(rows) as f64 / document.points() as f64))
+        }
         Accuracy::Approximate if cell.freshness == Freshness::Partial => Some(Caveat::Quick),
         Accuracy::Approximate => Some(Caveat::SomePairs),
         Accuracy::Exact => None,

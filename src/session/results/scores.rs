@@ -8,13 +8,12 @@ use crate::error::Error;
 use crate::estimate::{Accuracy, Effort};
 use crate::graph::Graph;
 use crate::job::{Activity, Job, Runner, Worker};
-use crate::measure::{Measure, Onlooker, Outcome, Pace, Records, Request, Tally, Undefined, is_over_soon};
+use crate::measure::{
+    LEAST_POINTS_FOR_A_PREVIEW, Measure, Onlooker, Outcome, Pace, Records, Request, Tally, Undefined, is_over_soon,
+};
 use crate::session::needs::Audience;
 use crate::shared::Shared;
 use crate::store::{Analysis, PassResult, Plan, Step};
-
-/// On less data than this, quick results follow the first exact rows so soon that those would only flicker.
-const LEAST_POINTS_FOR_A_PREVIEW: usize = 150_000;
 
 /// The efforts that results go through.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

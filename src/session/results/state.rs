@@ -308,10 +308,12 @@ impl Results {
         let measure = match tab {
             Tab::RecallPrecision | Tab::Classes => Measure::known("nerv"),
             Tab::WorstPoints => self.ranking.measure()?,
-            Tab::Matrix | Tab::Mislabels | Tab::Retrieval => Measure::known("continuity"),
+            Tab::Matrix | Tab::Mislabels | Tab::Retrieval => {
+                return self.fresh_score(active, Measure::known("continuity"))?.accuracy.sampled_rows();
+            }
             Tab::Curves => return self.curves(active)?.accuracy.sampled_rows(),
             Tab::Items | Tab::Gaps | Tab::Shepard | Tab::Scoreboard => return None,
         };
-        self.fresh_score(active, measure)?.accuracy.sampled_rows()
+        self.fresh_score(active, measure)?.outcome.as_ref().ok()?.given.points_so_far()
     }
 }
