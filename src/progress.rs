@@ -39,6 +39,11 @@ impl Progress {
         (self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64).min(1.0)
     }
 
+    /// Whether the current stage counts its steps. Otherwise its fraction stays at 0.
+    pub(crate) fn is_counting(&self) -> bool {
+        self.total.load(Relaxed) > 0
+    }
+
     /// The time that the current stage still needs, once enough of it is done to tell.
     pub fn time_left(&self) -> Option<Duration> {
         let (_, started) = self.current()?;

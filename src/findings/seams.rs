@@ -1,6 +1,9 @@
 //! Groups links that run side by side: both of their ends are drawn together.
 
+use rustc_hash::FxHashSet;
+
 use super::links::StretchedLinks;
+use crate::simd::*;
 
 /// Links are side by side when their ends are within this many typical lengths, or this part of their own length.
 const REACH_IN_TYPICAL_LENGTHS: f64 = 4.0;
@@ -34,21 +37,25 @@ pub fn reach(links: &StretchedLinks, end: u32, length: f64) -> f64 {
 /// A seam of any length is one chain. A chain stops where its two shores would come near each other, so the links of
 /// a crowded region, which run every way, never add up to one.
 pub fn seams(ends: &[[u32; 2]], links: &StretchedLinks, may_turn: bool) -> Vec<Vec<[u32; 2]>> {
-    let mut waiting = strands(ends, links, may_turn);
+    let mut waiting = Waiting::new(strands(ends, links, may_turn));
     let mut seams = Vec::new();
     while let Some(seed) = waiting.pop() {
         let mut seam = vec![seed];
         let mut next = 0;
+        // A strand that comes too near the other shore always will, since a seam only grows.
+        let mut barred = FxHashSet::default();
         while next < seam.len() {
-            let member = &seam[next];
-            let is_beside =
-                |other: &Strand| member.runs_beside(other, false) || (may_turn && member.runs_beside(other, true));
-            let beside: Vec<usize> = (0..waiting.len()).rev().filter(|&at| is_beside(&waiting[at])).collect();
-            for at in beside {
-                let is_turned = !seam[next].runs_beside(&waiting[at], false);
-                if seam.iter().all(|member| member.keeps_clear_of(&waiting[at], is_turned)) {
-                    let strand = waiting.remove(at);
-                    seam.push(if is_turned { strand.turned() } else { strand });
+            for at in vectorized!(near_either_end(&waiting, &seam[next])).into_iter().rev() {
+                let Some(strand) = &waiting.strands[at] else { continue };
+                let is_turned = !seam[next].runs_beside(strand, false);
+                let is_beside = !is_turned || (may_turn && seam[next].runs_beside(strand, true));
+                if !is_beside || barred.contains(&(at, is_turned)) {
+                    continue;
+                }
+                if seam.iter().all(|member| member.keeps_clear_of(strand, is_turned)) {
+                    seam.extend(waiting.take(at).map(|strand| if is_turned { strand.turned() } else { strand }));
+                } else {
+                    barred.insert((at, is_turned));
                 }
             }
             next += 1;
@@ -56,6 +63,63 @@ pub fn seams(ends: &[[u32; 2]], links: &StretchedLinks, may_turn: bool) -> Vec<V
         seams.push(seam.into_iter().flat_map(|strand| strand.links).collect());
     }
     seams
+}
+
+/// The strands that are in no seam yet.
+struct Waiting {
+    strands: Vec<Option<Strand>>,
+    /// The x and y of both ends of each, and its longer reach, laid out for a quick first look. One that is taken is
+    /// infinitely far away.
+    coordinates: [Lanes; 4],
+    reaches: Lanes,
+}
+
+impl Waiting {
+    fn new(strands: Vec<Strand>) -> Self {
+        let coordinate =
+            |at: usize| Lanes::padded(strands.iter().map(|strand| strand.places[at / 2][at % 2]), f64::INFINITY);
+        Self {
+            coordinates: std::array::from_fn(coordinate),
+            reaches: Lanes::padded(strands.iter().map(Strand::longer_reach), 0.0),
+            strands: strands.into_iter().map(Some).collect(),
+        }
+    }
+
+    fn take(&mut self, at: usize) -> Option<Strand> {
+        for coordinates in &mut self.coordinates {
+            coordinates[at] = f64::INFINITY;
+        }
+        self.strands[at].take()
+    }
+
+    fn pop(&mut self) -> Option<Strand> {
+        self.strands.truncate(self.strands.iter().rposition(Option::is_some)? + 1);
+        self.take(self.strands.len() - 1)
+    }
+}
+
+/// The indices of the waiting strands that may run beside this one either way round, in order.
+#[inline(always)]
+fn near_either_end<S: Simd>(simd: S, waiting: &Waiting, strand: &Strand) -> Vec<usize> {
+    let [x0, y0, x1, y1] = &waiting.coordinates;
+    let reaches = &waiting.reaches[..waiting.strands.len().next_multiple_of(PADDING)];
+    let mut near = Vec::new();
+    let mut first = 0;
+    for_lanes!(simd: S::f64s, x0 in x0, y0 in y0, x1 in x1, y1 in y1, reach in reaches; {
+        let reach = reach.max(strand.longer_reach());
+        let mut are_near = u64::MAX;
+        for [x, y, _] in strand.places {
+            let to_first = (x0 - x).abs().max((y0 - y).abs());
+            let to_second = (x1 - x).abs().max((y1 - y).abs());
+            are_near &= (to_first.simd_le(reach) | to_second.simd_le(reach)).to_bitmask();
+        }
+        while are_near != 0 {
+            near.push(first + are_near.trailing_zeros() as usize);
+            are_near &= are_near - 1;
+        }
+        first += S::f64s::LEN;
+    });
+    near
 }
 
 /// Bins the links by their two ends, on a grid that is finer than their reach. The thickest strand is last.
@@ -90,6 +154,10 @@ fn strands(ends: &[[u32; 2]], links: &StretchedLinks, may_turn: bool) -> Vec<Str
 }
 
 impl Strand {
+    fn longer_reach(&self) -> f64 {
+        self.reaches[0].max(self.reaches[1])
+    }
+
     fn runs_beside(&self, other: &Self, is_turned: bool) -> bool {
         let is_near = |ours: usize| {
             let theirs = ours ^ usize::from(is_turned);

@@ -157,7 +157,7 @@ impl Pieces {
             return Ok(false);
         }
         cells.extend(groups.map(<[u32]>::to_vec));
-        let group_of = merge(&self.terrain, &groups_of_points(&cells, is_other.len()), progress)?.group_of;
+        let group_of = merge(&self.terrain, &groups_of_points(&cells, is_other.len()), &progress.quiet())?.group_of;
         Ok(group_of[groups[0][0] as usize] == group_of[groups[1][0] as usize])
     }
 

@@ -66,7 +66,7 @@ impl Coordinates {
 
     /// Asks for a point's vector to be brought into cache.
     pub fn prefetch(&self, point: u32) {
-        self.data.prefetch(self.rows[point as usize] as usize);
+        self.data.prefetch_all(self.rows[point as usize] as usize);
     }
 
     /// The vectors of the points, one after another.

@@ -23,6 +23,8 @@ const BOTTLENECK: f64 = 0.25;
 /// About this share of a cell's links would cross a cut through it. A larger first group is no cell, and may be a curve.
 const CELL_COHESION: f64 = 0.15;
 const LARGEST_CELL: usize = 150;
+/// A group is porous when it keeps less than this share of the links that could stay inside it.
+const POROUS: f64 = 0.3;
 /// A group this small is too small to test.
 const LEAST_TESTED: usize = 4;
 /// A group this small that may lie beyond a valley is left alone. A larger one would have shown the valley.
@@ -64,14 +66,21 @@ struct Merger<'a> {
     sizes: Vec<usize>,
     /// Per group, the most links across any border that was joined inside it.
     cohesions: Vec<f64>,
+    /// Per group, the links that stay inside it.
+    inner_links: Vec<usize>,
     borders: Vec<Border>,
 }
 
-/// `cell_of` gives each point's first group, or [`NO_GROUP`] for a point that is to stay out of them.
+/// `cell_of` gives each point's first group, or [`NO_GROUP`] for a point that is to stay out of them. It is a stage of
+/// `progress`.
 pub fn merge(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<Merged> {
     let mut merger = Merger::new(terrain, cell_of);
+    progress.begin("Looking for valleys in the data", merger.sizes.len());
+    let mut settled = 0;
     loop {
-        progress.check()?;
+        let newly_settled = merger.settled_groups().saturating_sub(settled);
+        settled += newly_settled;
+        progress.advance(newly_settled)?;
         let mut due = merger.round(|border| merger.is_due(border, GROWTH));
         if due.is_empty() {
             let joined = merger.round(|border| merger.is_joined_by_default(border));
@@ -102,11 +111,25 @@ impl<'a> Merger<'a> {
             .iter()
             .map(|&size| CELL_COHESION * (size.min(LARGEST_CELL) * terrain.links.graph.k()) as f64)
             .collect();
-        Self { terrain, cell_of, group_of: (0..cells).collect(), sizes, cohesions, borders }
+        let mut inner_links = vec![0; sizes.len()];
+        for (point, &cell) in (0..).zip(cell_of).filter(|(_, cell)| **cell != NO_GROUP) {
+            let neighbours = terrain.links.neighbours(point).iter();
+            inner_links[cell as usize] += neighbours.filter(|&&other| cell_of[other as usize] == cell).count();
+        }
+        Self { terrain, cell_of, group_of: (0..cells).collect(), sizes, cohesions, inner_links, borders }
     }
 
     fn smaller(&self, border: &Border) -> usize {
         self.sizes[border.groups[0] as usize].min(self.sizes[border.groups[1] as usize])
+    }
+
+    /// Whether most links of the smaller group leave it. It is then a scrap of a cloud, with no valley around it.
+    fn is_porous(&self, border: &Border) -> bool {
+        let [a, b] = border.groups.map(|group| group as usize);
+        let group = if self.sizes[a] <= self.sizes[b] { a } else { b };
+        let size = self.sizes[group];
+        let possible = size * (size - 1).min(self.terrain.links.graph.k());
+        (self.inner_links[group] as f64) < POROUS * possible as f64
     }
 
     /// The sizes of the groups, smaller first. A test sees only so much of the larger.
@@ -129,6 +152,15 @@ impl<'a> Merger<'a> {
                 || has_grown(sizes[0], test.sizes[0])
                 || (growth == 1.0 && has_grown(sizes[1], test.sizes[1]))
         })
+    }
+
+    /// Those that were joined to another, or have no border that is due. It can fall again.
+    fn settled_groups(&self) -> usize {
+        let mut is_settled = vec![true; self.sizes.len()];
+        for group in self.borders.iter().filter(|border| self.is_due(border, GROWTH)).flat_map(|border| border.groups) {
+            is_settled[group as usize] = false;
+        }
+        is_settled.into_iter().filter(|&is_settled| is_settled).count()
     }
 
     /// Groups with no proven valley between them are one piece, unless one is too small to have shown it.
@@ -194,6 +226,7 @@ impl<'a> Merger<'a> {
             border.groups.iter().position(|own| own == group)
         };
         if smaller >= LEAST_TESTED
+            && !self.is_porous(border)
             && let Some(contact) =
                 self.terrain.deciding_contact(&side_of, &border.crossings, Encounter { smaller, is_bottleneck })
         {
@@ -226,6 +259,8 @@ impl<'a> Merger<'a> {
         for (group, &root) in roots.iter().enumerate() {
             let size = std::mem::take(&mut self.sizes[group]);
             self.sizes[root as usize] += size;
+            let inner = std::mem::take(&mut self.inner_links[group]);
+            self.inner_links[root as usize] += inner;
             self.cohesions[root as usize] = self.cohesions[root as usize].max(self.cohesions[group]);
         }
         for group in &mut self.group_of {
@@ -234,9 +269,12 @@ impl<'a> Merger<'a> {
         for border in &mut self.borders {
             border.groups = border.groups.map(|group| roots[group as usize]);
             border.groups.sort_unstable();
+            if border.groups[0] == border.groups[1] {
+                self.inner_links[border.groups[0] as usize] += border.links;
+            }
         }
         self.borders.retain(|border| border.groups[0] != border.groups[1]);
-        self.borders.sort_by_key(|border| border.groups);
+        self.borders.par_sort_by_key(|border| border.groups);
         self.borders.dedup_by(|later, kept| {
             if later.groups == kept.groups {
                 kept.absorb(later);

@@ -35,7 +35,7 @@ impl Pieces {
         if !graph.is_complete() {
             return Err(Error::Internal("pieces need the neighbours of every point".into()));
         }
-        progress.begin("Finding the data's pieces", 0);
+        progress.begin("Linking the points", 0);
         let recall = graph.recall();
         let Distinct { rows, of_row, graph } = Distinct::new(data, graph, progress)?;
         let terrain = Terrain { links: Adjacency::new(graph), coordinates: Coordinates::new(data, &rows) };
@@ -108,12 +108,13 @@ impl Pieces {
 /// Each distinct point's piece, under any number.
 fn joined(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<Vec<u32>> {
     let mut merged = merge(terrain, cell_of, progress)?;
+    progress.begin("Finding the data's pieces", 0);
     let groups = members_of_groups(&merged.group_of, 1);
     let before = groups.len();
     let groups = split_at_valleys(terrain, groups, progress)?;
     if groups.len() > before {
         // A cut may have run through a piece as well as along a valley.
-        merged = merge(terrain, &groups_of_points(&groups, cell_of.len()), progress)?;
+        merged = merge(terrain, &groups_of_points(&groups, cell_of.len()), &progress.quiet())?;
     }
     let mut group_of = merged.group_of.clone();
     deal_by_valleys(terrain, &mut group_of, progress)?;

@@ -6,7 +6,7 @@
 
 use super::adjacency::Adjacency;
 use super::axis::{Axis, Foot};
-use super::coordinates::{Coordinates, dot, principal_direction};
+use super::coordinates::{Coordinates, principal_direction};
 use super::valley::{Profile, Relief, Valley};
 use crate::sampling::quantile;
 
@@ -155,34 +155,28 @@ impl<'a> Tube<'a> {
     ///
     /// That is a fork or a bend of a thin branch, which noise in the other dimensions let into the tube.
     fn prune(&self, points: &mut Vec<TubePoint>) -> Option<f64> {
-        let dimensions = self.terrain.coordinates.dimensions();
-        let sideways = |points: &[u32]| {
-            let mut vectors = self.terrain.coordinates.gather(points);
-            for vector in vectors.chunks_exact_mut(dimensions) {
-                self.axis.leave_sideways_part(vector);
-            }
-            vectors
-        };
-        let vectors = sideways(&points.iter().map(|point| point.point).collect::<Vec<u32>>());
-        let vectors: Vec<&[f64]> = vectors.chunks_exact(dimensions).collect();
-        // The direction is fitted to some of the points and tried on the rest. The flood began with those around.
-        let step = vectors.len().div_ceil(TRIM_POINTS[1]).max(2);
-        let fitted: Vec<&[f64]> = vectors.iter().copied().skip(self.around.len()).step_by(step).collect();
+        let coordinates = &self.terrain.coordinates;
+        // The direction is fitted to some of the points and tried on others. The flood began with those around.
+        let step = points.len().div_ceil(TRIM_POINTS[1]).max(2);
+        let some_from = |first: usize| points.iter().skip(first).step_by(step).map(|point| point.point);
+        let fitted: Vec<u32> = some_from(self.around.len()).collect();
         if fitted.len() < TRIM_POINTS[0] {
             return None;
         }
-        let direction = principal_direction(&fitted);
-        let offsets: Vec<f64> = vectors.iter().map(|vector| dot(vector, &direction).abs()).collect();
-        let mut tried: Vec<f64> = offsets.iter().copied().skip(self.around.len() + 1).step_by(step).collect();
-        let mut at_contact: Vec<f64> =
-            sideways(self.around).chunks_exact(dimensions).map(|vector| dot(vector, &direction).abs()).collect();
+        let mut vectors = coordinates.gather(&fitted);
+        for vector in vectors.chunks_exact_mut(coordinates.dimensions()) {
+            self.axis.leave_sideways_part(vector);
+        }
+        let direction = principal_direction(&vectors.chunks_exact(coordinates.dimensions()).collect::<Vec<_>>());
+        let offset = |point: u32| coordinates.along_and_square(point, self.axis.origin(), &direction)[0].abs();
+        let mut tried: Vec<f64> = some_from(self.around.len() + 1).map(offset).collect();
+        let mut at_contact: Vec<f64> = self.around.iter().copied().map(offset).collect();
         let width = 2.0 * quantile(&mut at_contact, 0.75);
         let limit = width.max(0.2 * self.half_length);
         if quantile(&mut tried, 0.9) <= FORK * limit {
             return None;
         }
-        let mut offsets = offsets.into_iter();
-        points.retain(|_| offsets.next().is_some_and(|offset| offset <= limit));
+        points.retain(|point| offset(point.point) <= limit);
         Some(width)
     }
 

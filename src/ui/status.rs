@@ -85,6 +85,10 @@ fn effort_on_show(ui: &mut Ui, effort: Effort) {
 
 fn progress(ui: &mut Ui, activity: &Activity) {
     let progress = &activity.progress;
+    if !progress.is_counting() {
+        ui.label(RichText::new(progress.stage() + "…").small());
+        return;
+    }
     ui.label(RichText::new(progress.stage()).small());
     widgets::bar(ui, 160.0, progress.fraction(), style::theme_of(ui).accent);
     let left = progress.time_left().map(|left| format!(", {} left", duration(left))).unwrap_or_default();
