@@ -14,6 +14,9 @@ from typing import Any
 # These pin OpenBLAS to older instructions on some machines, which would flatter every ratio.
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
+# A cap on Tearline holds for OpenBLAS and Numba too. The peers in Rust have no such switch, and stay at full speed.
+if os.environ.get("TEARLINE_SIMD") == "avx2":
+    os.environ.update(OPENBLAS_CORETYPE="Haswell", NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
 
 import numpy as np
 from numpy.typing import NDArray

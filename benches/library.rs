@@ -4,7 +4,10 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use clap::ValueEnum;
-use tearline::{Dataset, Embedder, File, Measure, Method, Options, Parameters, Progress, Projection, Purpose, Scorer};
+use tearline::{
+    Dataset, Effort, Embedder, Examiner, File, Measure, Method, Options, Parameters, Progress, Projection, Purpose,
+    Scorer,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -40,9 +43,24 @@ fn run(work: &str, dataset: &Dataset, mut parameters: Parameters) -> Result<bool
         ("read", path) => {
             black_box(Dataset::open(&[File::new(path, None)], Options::default(), &progress)?);
         }
-        ("score", ids) => {
+        ("quick", "findings") => {
+            black_box(Examiner::new(data).effort(Effort::Quick).findings(layout, &progress)?);
+        }
+        ("quick", "gap") => {
+            let across = layout.to_array().column(0).to_owned();
+            let middle = across.mean().unwrap_or_default();
+            let (left, right): (Vec<u32>, Vec<u32>) =
+                (0..across.len() as u32).partition(|&point| across[point as usize] < middle);
+            let pieces = Examiner::new(data).effort(Effort::Quick).pieces(&progress)?;
+            black_box(pieces.compare([&left, &right], &progress)?);
+        }
+        ("score" | "quick", ids) => {
             let measures = ids.split(',').map(Measure::named).collect::<tearline::Result<Vec<_>>>()?;
-            black_box(scorer.score_all(&[layout], &measures)?);
+            let effort = if kind == "quick" { Effort::Quick } else { Effort::Exact };
+            black_box(scorer.effort(effort).score_all(&[layout], &measures)?);
+        }
+        ("tune", _) => {
+            black_box(tearline::tune(data, Some(layout), &progress, |_| {})?);
         }
         ("objective", _) => {
             black_box(&scorer.score(layout, "objective")?);

@@ -9,28 +9,41 @@ from harness import FOLDER, ROOT, files, line, tearline
 # isort: split
 import numpy as np
 
-INPUTS = [("diffuse", 1536, 30), ("classes", 50, 30), ("duplicates", 50, 30), ("clusters", 50, 500)]
+INPUTS = [
+    ("diffuse", 1536, 30),
+    ("diffuse", 50, 30),
+    ("classes", 50, 30),
+    ("duplicates", 50, 30),
+    ("clusters", 50, 500),
+]
 FORMATS = ["csv", "npz", "parquet", "h5ad"]
 MEASURES = [
     "sammon,cca,nerv",
-    "trustworthiness,continuity,mrre-false,mrre-missing,qnx,lcmc,rnx,density-preservation",
-    "rnx-auc",
+    "trustworthiness,continuity,mrre-false,mrre-missing,qnx,lcmc,rnx,misplacement,density-preservation",
+    "rnx-auc,q-local,q-global",
     "triplet-accuracy",
     "stress,pearson,residual-variance",
     "spearman,non-metric-stress",
     "silhouette",
     "neighborhood-hit,classification-error",
-    "distance-consistency,calinski-harabasz,davies-bouldin",
+    "distance-consistency,calinski-harabasz,davies-bouldin,centroid-correlation",
+    "label-trustworthiness,label-continuity",
+    "class-aware-trustworthiness,class-aware-continuity",
+    "steadiness,cohesiveness",
+    "gap-index",
 ]
+QUICK_MEASURES = "sammon,cca,nerv,trustworthiness,continuity,misplacement"
 WORKS = [
     *(f"read:{suffix}" for suffix in FORMATS),
     *(f"score:{ids}" for ids in MEASURES),
     *(f"objective:{method}" for method in ("tsne", "jse", "mmds")),
     "findings",
+    *(f"quick:{what}" for what in (QUICK_MEASURES, "findings", "gap")),
     *(f"chart:{chart}" for chart in ("shepard", "recall-precision", "retrieval", "rnx")),
     *(f"export:{file}" for file in ("figure.png", "figure.svg", "points.csv")),
     "save",
     *(f"embed:{method}" for method in ("pca", "umap", "tsne")),
+    "tune",
 ]
 # Past this, t-SNE refuses the largest perplexity.
 MOST_EMBEDDED = 50_000
@@ -59,12 +72,24 @@ def in_one_file(names: list[str], suffix: str) -> str:
     return str(path)
 
 
+def halves(names: list[str]) -> tuple[object, ...]:
+    """The arguments that compare the left of the plot with its right."""
+    path = names[0].replace("data.npy", "halves.npy")
+    across = np.load(FOLDER / names[1])[:, 0]
+    np.save(FOLDER / path, np.where(across < across.mean(), "left", "right"))
+    return ("--labels", path, "--between", "left", "right")
+
+
 def command_line(names: list[str], perplexity: int, works: list[str]) -> dict[str, float]:
     given, parameters = (*names[:2], "--labels", names[2]), ("--cca-lambda", 1, "--perplexity", perplexity)
 
     def arguments(kind: str, what: str) -> tuple[object, ...] | None:
         if what == "points.csv":
             return ("score", *given, "--measures", "davies-bouldin,distance-consistency", "--points", what)
+        if kind == "quick":
+            scoring = ("score", *given, "--measures", what, *parameters)
+            commands = {"findings": ("findings", *given), "gap": ("gap", names[0], *halves(names))}
+            return (*commands.get(what, scoring), "--quick")
         return {
             "read": ("inspect", what),
             "score": ("score", *given, "--measures", what, *parameters),
@@ -74,6 +99,7 @@ def command_line(names: list[str], perplexity: int, works: list[str]) -> dict[st
             + (() if what == "recall-precision" else ("--color", "none")),
             "export": ("plot", *given, "-o", what, "--color", "class", "--without", "scores"),
             "embed": ("embed", names[0], "-o", "layout.csv", "--method", what, "--perplexity", perplexity),
+            "tune": ("tune", *names[:2]),
         }.get(kind)
 
     commands = {work: arguments(*work.partition(":")[::2]) for work in works}
@@ -98,7 +124,7 @@ def library(names: list[str], perplexity: int, works: list[str]) -> dict[str, fl
 
 def window(names: list[str], perplexity: int, works: list[str]) -> dict[str, float]:
     if AT_OPENING[0] not in works:
-        works = [work for work in works if work.startswith("read")]
+        works = [work for work in works if work.startswith(("read", "quick"))]
     times = timed_by_cargo(
         *("test", "--release", "--lib", "timings::wide", "--", "--ignored", "--nocapture"),
         TEARLINE_TIMED_FILES=os.pathsep.join(str(FOLDER / name) for name in names),
@@ -110,10 +136,10 @@ def window(names: list[str], perplexity: int, works: list[str]) -> dict[str, flo
 
 def wide() -> None:
     """Work is left out where its last two sizes foretell more than PATIENCE seconds. ONLY is a pattern for the input
-    and the work, as in "classes score:", and COMMANDS_ONLY leaves out the library and the window."""
+    and the work, as in "classes-50 score:", and COMMANDS_ONLY leaves out the library and the window."""
     patience = float(os.environ.get("PATIENCE", 30))
     only = re.compile(os.environ.get("ONLY", ""))
-    works = [work for work in WORKS if any(only.search(f"{kind} {work}") for kind, _, _ in INPUTS)]
+    works = [work for work in WORKS if any(only.search(f"{kind}-{width} {work}") for kind, width, _ in INPUTS)]
     ways = [command_line] if "COMMANDS_ONLY" in os.environ else [command_line, library, window]
     sizes = [int(size) for size in os.environ.get("SIZES", "1000 10000 100000").split()]
     expected: dict[tuple[str, str], float] = {}
@@ -121,10 +147,11 @@ def wide() -> None:
     for points in sizes:
         cells: dict[str, list[str]] = {work: [] for work in works}
         for kind, dimensions, perplexity in INPUTS:
-            names = files(kind, points, dimensions)
+            title = f"{kind}-{dimensions}"
             chosen = [
-                work for work in works if only.search(f"{kind} {work}") and expected.get((kind, work), 0) <= patience
+                work for work in works if only.search(f"{title} {work}") and expected.get((title, work), 0) <= patience
             ]
+            names = files(kind, points, dimensions) if chosen else []
             named = {
                 work: f"read:{in_one_file(names, work[5:])}" if work.startswith("read") else work
                 for work in chosen
@@ -135,13 +162,13 @@ def wide() -> None:
                 times = [times.get(named.get(work, "")) for times in paths]
                 cells[work].append(" / ".join("-" if time is None else f"{float(f'{time:.2g}'):g}" for time in times))
                 if times[0] is not None:
-                    growth = times[0] / last.get((kind, work), times[0] / 10)
+                    growth = times[0] / last.get((title, work), times[0] / 10)
                     # Start-up hides a quadratic time on small inputs.
-                    expected[kind, work] = times[0] * (100 if growth > 12 else 10)
-                    last[kind, work] = times[0]
+                    expected[title, work] = times[0] * (100 if growth > 12 else 10)
+                    last[title, work] = times[0]
         print(f"\n{points:,} points: command line / library / window, in seconds")
         line("Work", *(f"{kind} x {width}, perplexity {perplexity}" for kind, width, perplexity in INPUTS))
         for work, row in cells.items():
             line(f"`{work.split(',')[0]}`", *row)
-        peaks = (PEAKS.get(files(kind, points, dimensions)[0], (0, "")) for kind, dimensions, _ in INPUTS)
+        peaks = (PEAKS.get(f"{kind}-{points}x{dimensions}.data.npy", (0, "")) for kind, dimensions, _ in INPUTS)
         line("Most memory", *(f"{megabytes:.0f} MB, `{work.split(':/')[0]}`" for megabytes, work in peaks))

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 
 use super::*;
 use crate::Method;
-use crate::session::{Action, Attention, Edit, Export, Freshness, Notice, StartChoice, Tab};
+use crate::session::{Action, Attention, Edit, Export, Group, Notice, StartChoice, Tab};
 
 /// The program's allocator, since these times depend on it.
 #[global_allocator]
@@ -46,11 +46,6 @@ impl Window {
         times[7]
     }
 
-    fn freshness(&self, id: &str) -> Option<Freshness> {
-        let session = self.app().workspace.session.as_ref()?;
-        Some(session.results.score(session.document.active(), crate::Measure::known(id))?.freshness)
-    }
-
     fn begin(&mut self, kind: &str, what: &str) {
         let path = self.folder.path().join(what);
         let attention = Attention::default();
@@ -76,6 +71,7 @@ impl Window {
             "export" => {
                 self.command(Command::Export(if what.ends_with("csv") { Export::Points } else { Export::Figure }, path))
             }
+            "tune" => self.act(Action::Tune),
             "save" => self.command(Command::Save(path.join("work.tearline"))),
             "embed" => self.act(Action::Compute(if objective.is_some() {
                 StartChoice::ScaledPca
@@ -86,8 +82,50 @@ impl Window {
         }
     }
 
-    fn is_fresh(&self, id: &str) -> bool {
-        self.freshness(id).is_some_and(|freshness| freshness != Freshness::Stale)
+    /// The share of the points that have a value under the current settings.
+    fn coloured(&self, id: &str) -> f64 {
+        let Session { document, results, .. } = self.session();
+        let share = |points: usize| points as f64 / document.points() as f64;
+        results.reading(document.active(), id).map_or(0.0, |reading| reading.points_so_far().map_or(1.0, share))
+    }
+
+    /// How long the colours take to begin, to give a picture, and to be complete.
+    fn time_colours(&mut self, start: Instant, what: &str, id: &str, line: &impl Fn(&str, Duration)) {
+        for (least, points) in [(1e-9, "first values"), (0.05, "a twentieth of the points"), (1.0, "every point")] {
+            line(&format!("{what}, {points}"), self.time_until(start, |window| window.coloured(id) >= least));
+        }
+    }
+
+    fn is_drawn(&self) -> bool {
+        self.app().workspace.session.is_some()
+    }
+
+    fn has_findings(&self) -> bool {
+        self.session().results.findings().is_some()
+    }
+
+    /// A new window with the timed files and perplexity.
+    fn timed() -> Self {
+        let mut window = Self::launch(&timed_files());
+        window.time_until(Instant::now(), Self::is_drawn);
+        window.act(Edit::Perplexity(std::env::var("TEARLINE_TIMED_PERPLEXITY").unwrap().parse().ok()));
+        window
+    }
+
+    /// Until the first answer for every point, which may be a quick one.
+    fn time_quick(&mut self, start: Instant, what: &str) -> Duration {
+        match what {
+            "findings" => self.time_until(start, |window| window.has_findings() || !window.is_busy()),
+            "gap" => {
+                let across = self.session().document.active().to_array().column(0).to_owned();
+                let middle = across.mean().unwrap();
+                let (left, right) = (0..across.len() as u32).partition(|&point| across[point as usize] < middle);
+                self.act(Action::Attend(Attention { tab: Some(Tab::Gaps), ..Attention::default() }));
+                self.act(Edit::Compare([Some(Group::new("left", left)), Some(Group::new("right", right))]));
+                self.time_until(start, |window| window.session().results.gap().is_some())
+            }
+            _ => self.time_until(start, |window| window.coloured("misplacement") == 1.0),
+        }
     }
 }
 
@@ -103,15 +141,10 @@ fn wide() {
     for work in std::env::var("TEARLINE_TIMED_WORK").unwrap().lines() {
         let start = Instant::now();
         let (kind, what) = work.split_once(':').unwrap_or((work, ""));
-        let is_drawn = |window: &Window| window.app().workspace.session.is_some();
         let time = match &mut open {
-            _ if kind == "read" => Window::launch(&[what.into()]).time_until(start, is_drawn),
-            None => {
-                let window = open.insert(Window::launch(&timed_files()));
-                window.time_until(start, is_drawn);
-                window.act(Edit::Perplexity(std::env::var("TEARLINE_TIMED_PERPLEXITY").unwrap().parse().ok()));
-                window.time_until(start, |window| !window.is_busy())
-            }
+            _ if kind == "read" => Window::launch(&[what.into()]).time_until(start, Window::is_drawn),
+            _ if kind == "quick" => Window::timed().time_quick(start, what),
+            None => open.insert(Window::timed()).time_until(start, |window| !window.is_busy()),
             Some(window) => {
                 window.begin(kind, what);
                 window.time_until(start, |window| !window.is_busy())
@@ -137,14 +170,13 @@ fn frames() {
     for files in files.chunks_exact(3) {
         let start = Instant::now();
         let mut window = Window::launch(files);
-        let drawn = window.time_until(start, |window| window.app().workspace.session.is_some());
+        let drawn = window.time_until(start, Window::is_drawn);
         let points = window.session().document.points();
         let line =
             |what: &str, time: Duration| println!("| {points} points: {what} | {:.1} ms |", time.as_secs_f64() * 1e3);
         line("points drawn", drawn);
-        line("first values", window.time_until(start, |window| window.is_fresh("nerv")));
-        let has_findings = |window: &Window| window.session().results.findings().is_some();
-        line("every point coloured, with findings and islands", window.time_until(start, has_findings));
+        window.time_colours(start, "opening", "nerv", &line);
+        line("every point coloured, with findings and islands", window.time_until(start, Window::has_findings));
         let name = window.choices().active.clone();
         let plot = window.rect(&format!("Plot of {name}"));
         line(
@@ -169,11 +201,16 @@ fn frames() {
         time_looking(&mut window, &line);
         time_writing_and_tabs(&mut window, &line);
         if points <= 200_000 {
-            time_parameters(&mut window, &line);
-        } else {
+            time_cca(&mut window, &line);
+        }
+        window.act(Action::Attend(Attention::default()));
+        for (what, id, edit) in
+            [("perplexity", "nerv", Edit::Perplexity(Some(20.0))), ("k", "continuity", Edit::K(Some(30)))]
+        {
+            let start = Instant::now();
+            window.act(edit);
             window.act(Action::Halt(false));
-            let is_answered = |window: &Window| window.is_fresh("nerv");
-            line("perplexity, first values", window.time_of(Edit::Perplexity(Some(20.0)), is_answered));
+            window.time_colours(start, what, id, &line);
         }
     }
 }
@@ -236,7 +273,7 @@ fn time_writing_and_tabs(window: &mut Window, line: &impl Fn(&str, Duration)) {
     }
 }
 
-fn time_parameters(window: &mut Window, line: &impl Fn(&str, Duration)) {
+fn time_cca(window: &mut Window, line: &impl Fn(&str, Duration)) {
     window.act(Action::Attend(Attention::default()));
     window.time_of(Edit::Colour(Colouring::Measure("cca".into())), |window| !window.is_busy());
     line(
@@ -246,7 +283,4 @@ fn time_parameters(window: &mut Window, line: &impl Fn(&str, Duration)) {
     let recoloured = |window: &Window| !window.session().picture.panes[0].is_stale();
     line("CCA kernel, recoloured", window.settle().time_of(Edit::CcaKernel(CcaKernel::Step), recoloured));
     window.settle();
-    line("perplexity, first values", window.time_of(Edit::Perplexity(Some(50.0)), |window| window.is_fresh("nerv")));
-    window.act(Edit::Perplexity(None));
-    line("k, first values", window.settle().time_of(Edit::K(Some(40)), |window| window.is_fresh("continuity")));
 }
