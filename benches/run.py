@@ -12,6 +12,7 @@ from harness import FOLDER, ROOT, Array, files, flops, generate, in_g, line, tea
 from layouts import layouts
 from quick import exact, quick
 from real_data import real
+from verdicts import verdicts
 from wide import wide
 
 from content import genes, python
@@ -155,7 +156,7 @@ def window() -> None:
 
 
 SECTIONS = [
-    *(quick, graph, exact, layouts, tune, ties, structure, genes, python),
+    *(quick, graph, verdicts, exact, layouts, tune, ties, structure, genes, python),
     *(score, scale, coverage, read, compare, embed, methods, figure, wide, window),
 ]
 

@@ -82,7 +82,12 @@ impl<'a> Axis<'a> {
     /// Takes from a point's vector its foot on the axis.
     pub fn leave_sideways_part(&self, vector: &mut [f64]) {
         add_scaled(vector, -1.0, &self.origin);
-        add_scaled(vector, -dot(vector, &self.mean_direction), &self.mean_direction);
+        self.leave_part_across(vector);
+    }
+
+    /// Takes from a direction its part along the axis.
+    pub fn leave_part_across(&self, direction: &mut [f64]) {
+        add_scaled(direction, -dot(direction, &self.mean_direction), &self.mean_direction);
     }
 
     pub fn project(&self, point: u32) -> Foot {

@@ -2,9 +2,8 @@
 
 use super::axis::Axis;
 use super::evidence::{Comparison, GapHistogram, Reach, Reason};
-use super::merge::merge;
 use super::pieces::Pieces;
-use super::sets::{DisjointSets, NO_GROUP, apart, groups_of_points, members_of_groups};
+use super::sets::{NO_GROUP, apart};
 use super::tube::Contact;
 use super::valley::{Profile, Relief};
 use crate::error::{Result, refuse};
@@ -14,11 +13,13 @@ use crate::words::count;
 /// Groups are separate while less than the first share of them lies in the same pieces, and joined from the second.
 const SHARED: [f64; 2] = [0.2, 0.5];
 /// With fewer points than this in a group, only a piece of its own gives a verdict.
-const LEAST_POINTS: usize = 10;
+pub(super) const LEAST_POINTS: usize = 10;
 /// With fewer points than this in a group, any dip leaves the verdict open.
 const FEW_POINTS: usize = 25;
 /// Otherwise a dip does so when a whole data set has less than this chance of holding one like it.
 const UNLIKELY: f64 = 0.2;
+/// Where the data is thick, a plot has no chance gaps to cut at. So the one dip need only have less than this chance.
+const UNLIKELY_WHERE_THICK: f64 = 1e-3;
 /// Groups overlap when their means are fewer standard deviations apart than this.
 const OVERLAP_DISTANCE: f64 = 2.0;
 
@@ -98,24 +99,37 @@ impl Pieces {
         let smaller = groups[0].len().min(groups[1].len());
         let Some(contact) = self.terrain.contact_between(groups) else {
             let is_known = have_pieces && smaller >= LEAST_POINTS;
-            return Ok((if is_known { Reason::ThroughOthers } else { Reason::FewPoints }, None));
+            return Ok((if is_known { self.way_round(groups) } else { Reason::FewPoints }, None));
         };
-        let is_unlikely = contact.valley.is_some_and(|dip| dip.p * (self.piece_of.len() as f64) < UNLIKELY);
         // A short stretch of a long curve is no small group.
         let is_sparse = groups.iter().any(|group| group.len() < FEW_POINTS && !self.runs_on(group, groups));
+        let barely_touch = contact.profile.groups.iter().any(|seen| seen.len() < LEAST_POINTS);
         let reason = match contact.relief {
-            Relief::Valley if self.are_joined_by_others(groups, progress)? => Reason::ThroughOthers,
+            Relief::Valley if self.are_joined_by_others(groups, progress)? => self.way_round(groups),
             Relief::Valley => Reason::Valley,
             _ if smaller < LEAST_POINTS || !have_pieces => Reason::FewPoints,
             Relief::Level if is_sparse && !contact.is_surely_level() => Reason::FewPoints,
             Relief::Level => Reason::Level,
-            Relief::Doubtful if contact.profile.groups.iter().any(|seen| seen.len() < LEAST_POINTS) && !is_sparse => {
-                return Ok((Reason::ThroughOthers, None));
+            Relief::Doubtful if barely_touch && !is_sparse && !self.others_in_pieces_of(groups).is_empty() => {
+                return Ok((self.way_round(groups), None));
             }
-            Relief::Doubtful if is_sparse || is_unlikely => Reason::ShallowDip,
+            Relief::Doubtful if is_sparse || self.is_unlikely(&contact) => Reason::ShallowDip,
             Relief::Doubtful => Reason::Level,
         };
+        // A level place may be a fluke, or a thread between two peaks.
+        if reason == Reason::Level
+            && let Some(valley) = self.terrain.prevailing_valley(groups)
+        {
+            return Ok((Reason::NarrowBridge, Some(valley)));
+        }
         Ok((reason, Some(contact)))
+    }
+
+    /// Whether a doubtful dip is more than chance would give.
+    pub(super) fn is_unlikely(&self, contact: &Contact) -> bool {
+        let anywhere = UNLIKELY / self.piece_of.len() as f64;
+        let most = if contact.is_thick { anywhere.max(UNLIKELY_WHERE_THICK) } else { anywhere };
+        contact.valley.is_some_and(|dip| dip.p < most)
     }
 
     /// Whether a group has mutual links to points of neither group, as many as half its own points.
@@ -133,36 +147,8 @@ impl Pieces {
         2 * group.iter().map(mutual).sum::<usize>() >= group.len()
     }
 
-    /// Merges again: the two groups, and each connected part of what else their pieces hold.
-    fn are_joined_by_others(&self, groups: [&[u32]; 2], progress: &Progress) -> Result<bool> {
-        let shares = groups.map(|group| self.shares_by_piece(group));
-        let is_involved = |piece: &u32| shares.iter().all(|shares| shares.get(*piece as usize) > Some(&0.0));
-        let mut is_other: Vec<bool> = self.piece_of.iter().map(is_involved).collect();
-        for &point in groups.into_iter().flatten() {
-            is_other[point as usize] = false;
-        }
-        let mut parts = DisjointSets::new(is_other.len());
-        let others: Vec<u32> = (0..is_other.len() as u32).filter(|&point| is_other[point as usize]).collect();
-        for &point in &others {
-            for &neighbour in self.terrain.links.neighbours(point).iter().filter(|&&other| is_other[other as usize]) {
-                parts.join(point, neighbour);
-            }
-        }
-        let mut part_of = vec![NO_GROUP; is_other.len()];
-        for point in others {
-            part_of[point as usize] = parts.root(point);
-        }
-        let mut cells = members_of_groups(&part_of, LEAST_POINTS);
-        if cells.is_empty() {
-            return Ok(false);
-        }
-        cells.extend(groups.map(<[u32]>::to_vec));
-        let group_of = merge(&self.terrain, &groups_of_points(&cells, is_other.len()), &progress.quiet())?.group_of;
-        Ok(group_of[groups[0][0] as usize] == group_of[groups[1][0] as usize])
-    }
-
     /// Per piece, the share of the group that lies in it.
-    fn shares_by_piece(&self, group: &[u32]) -> Vec<f64> {
+    pub(super) fn shares_by_piece(&self, group: &[u32]) -> Vec<f64> {
         let mut shares = vec![0.0; self.members().len()];
         for piece in group.iter().map(|&point| self.piece_of[point as usize]).filter(|&piece| piece != NO_GROUP) {
             shares[piece as usize] += 1.0 / group.len() as f64;
@@ -177,7 +163,7 @@ impl Pieces {
         is_placed.then(|| first.iter().zip(&second).map(|(a, b)| a.min(*b)).sum())
     }
 
-    fn reach(&self, from: &[u32], to: &[u32]) -> Reach {
+    pub(super) fn reach(&self, from: &[u32], to: &[u32]) -> Reach {
         let mut is_target = vec![false; self.terrain.links.points()];
         for &point in to {
             is_target[point as usize] = true;

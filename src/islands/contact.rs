@@ -8,6 +8,8 @@ use super::valley::{Profile, Relief};
 use crate::sampling::quantile;
 
 const MOST_CONTACTS: usize = 3;
+/// So many are looked at before two groups are called continuous on the word of one.
+const POLLED_CONTACTS: usize = 7;
 /// The points of each group that the axis is fitted to.
 const MOST_FITTED: usize = 200;
 /// Those lie within this many of the contact's own radii, where the data is nearly flat.
@@ -49,6 +51,12 @@ pub struct Encounter {
     pub is_bottleneck: bool,
 }
 
+/// The contact whose dip is least likely by chance.
+fn clearest(contacts: Vec<Contact>) -> Option<Contact> {
+    let p = |contact: &Contact| contact.valley.map_or(1.0, |valley| valley.p);
+    contacts.into_iter().min_by(|a, b| p(a).total_cmp(&p(b)))
+}
+
 impl Terrain {
     /// The contact that decides whether two groups are joined: a level one, or else the clearest valley.
     ///
@@ -60,18 +68,8 @@ impl Terrain {
         crossings: &[Crossing],
         encounter: Encounter,
     ) -> Option<Contact> {
-        let mut covered: Vec<u32> = Vec::new();
         let mut contacts: Vec<Contact> = Vec::new();
-        for crossing in crossings {
-            if contacts.len() == MOST_CONTACTS {
-                break;
-            }
-            if crossing.ends.iter().any(|end| covered.binary_search(end).is_ok()) {
-                continue;
-            }
-            let mut ends = crossing.ends;
-            ends.sort_by_key(|&end| side_of(end));
-            let (contact, fitted) = self.contact_at(ends, side_of, encounter);
+        for contact in self.contacts(side_of, crossings, encounter).take(MOST_CONTACTS) {
             // A valley elsewhere does not count against the densest contact, if that shows next to no dip.
             let is_nearly_level =
                 contacts.is_empty() && contact.valley.is_some_and(|dip| dip.p > 0.01 && dip.inside > 3);
@@ -79,22 +77,62 @@ impl Terrain {
                 return Some(contact);
             }
             contacts.push(contact);
-            covered.extend(fitted.concat());
-            covered.sort_unstable();
         }
-        let p = |contact: &Contact| contact.valley.map_or(1.0, |valley| valley.p);
-        contacts.into_iter().min_by(|a, b| p(a).total_cmp(&p(b)))
+        clearest(contacts)
     }
 
-    /// The same for two lists of points that share none.
+    /// One at each of the crossings that lies away from those before it.
+    fn contacts(
+        &self,
+        side_of: &impl Fn(u32) -> Option<usize>,
+        crossings: &[Crossing],
+        encounter: Encounter,
+    ) -> impl Iterator<Item = Contact> {
+        let mut covered: Vec<u32> = Vec::new();
+        crossings.iter().filter_map(move |crossing| {
+            if crossing.ends.iter().any(|end| covered.binary_search(end).is_ok()) {
+                return None;
+            }
+            let mut ends = crossing.ends;
+            ends.sort_by_key(|&end| side_of(end));
+            let (contact, fitted) = self.contact_at(ends, side_of, encounter);
+            covered.extend(fitted.concat());
+            covered.sort_unstable();
+            Some(contact)
+        })
+    }
+
+    /// The deciding contact of two lists of points that share none.
     pub fn contact_between(&self, groups: [&[u32]; 2]) -> Option<Contact> {
+        let (side_of, crossings, encounter) = self.border_between(groups);
+        self.deciding_contact(&side_of, &crossings, encounter)
+    }
+
+    /// The clearest valley between two such lists, if more of the places where they meet have a valley than are level.
+    pub fn prevailing_valley(&self, groups: [&[u32]; 2]) -> Option<Contact> {
+        let (side_of, crossings, encounter) = self.border_between(groups);
+        let mut valleys = Vec::new();
+        let mut level = 0;
+        for contact in self.contacts(&side_of, &crossings, encounter).take(POLLED_CONTACTS) {
+            match contact.relief {
+                Relief::Valley => valleys.push(contact),
+                Relief::Level if 2 * (level + 1) >= POLLED_CONTACTS => return None,
+                Relief::Level => level += 1,
+                Relief::Doubtful => {}
+            }
+        }
+        if valleys.len() > level { clearest(valleys) } else { None }
+    }
+
+    /// The side of each point, and the sorted links between the sides.
+    fn border_between(&self, groups: [&[u32]; 2]) -> (impl Fn(u32) -> Option<usize>, Vec<Crossing>, Encounter) {
         let mut sides = vec![None; self.links.points()];
         for (side, group) in (0u8..).zip(groups) {
             for &point in group {
                 sides[point as usize] = Some(side);
             }
         }
-        let side_of = |point: u32| sides[point as usize].map(usize::from);
+        let side_of = move |point: u32| sides[point as usize].map(usize::from);
         let smaller = if groups[0].len() <= groups[1].len() { 0 } else { 1 };
         let mut crossings = Vec::new();
         for &point in groups[smaller] {
@@ -114,7 +152,7 @@ impl Terrain {
         if crossings.iter().any(is_sound) {
             crossings.retain(is_sound);
         }
-        self.deciding_contact(&side_of, &crossings, Encounter { smaller: groups[smaller].len(), is_bottleneck: false })
+        (side_of, crossings, Encounter { smaller: groups[smaller].len(), is_bottleneck: false })
     }
 
     /// The contact at a link, and the points of each group that its axis was fitted to.
@@ -140,7 +178,10 @@ impl Terrain {
             return (Contact::new(Profile::default(), self.links.points()), fitted);
         }
         let axis = Axis::fit(&self.coordinates, [&fitted[0], &fitted[1]], origin);
-        let contact = Tube::new(self, axis, &around).examine(side_of, smaller);
+        let mut contact = Tube::new(self, axis, &around).examine(side_of, smaller);
+        contact.is_thick = contact.relief == Relief::Doubtful
+            && !contact.is_on_branch
+            && self.intrinsic_dimension(&around) >= LEAST_DIMENSION;
         if contact.relief != Relief::Valley
             && !contact.is_on_branch
             && smaller >= LEAST_CORE

@@ -38,6 +38,10 @@ pub enum Reason {
     PartlyJoined,
     /// The density dips between them, by too little to rule out chance.
     ShallowDip,
+    /// One place where they meet shows no valley, but more places have a valley than are level.
+    NarrowBridge,
+    /// They are not joined directly, and the way round through other points may cross a valley.
+    DoubtfulPath,
     /// A group has too few distinct points of its own.
     FewPoints,
 }
@@ -48,7 +52,9 @@ impl Reason {
         match self {
             Self::Void | Self::Valley | Self::DifferentPieces => Verdict::Separate,
             Self::Overlap | Self::Level | Self::ThroughOthers => Verdict::Continuous,
-            Self::PartlyJoined | Self::ShallowDip | Self::FewPoints => Verdict::Unclear,
+            Self::PartlyJoined | Self::ShallowDip | Self::NarrowBridge | Self::DoubtfulPath | Self::FewPoints => {
+                Verdict::Unclear
+            }
         }
     }
 }

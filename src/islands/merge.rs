@@ -49,6 +49,15 @@ struct Test {
     sizes: [usize; 2],
 }
 
+/// What a merge starts from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Seeds {
+    /// Cells of the graph. One that the links do not bear out means nothing.
+    Cells,
+    /// Groups that were found in another way. A sparse one may send most of its links across a real valley.
+    Groups,
+}
+
 /// The groups that are left when no more can be joined.
 pub struct Merged {
     /// Per point.
@@ -60,6 +69,7 @@ pub struct Merged {
 struct Merger<'a> {
     terrain: &'a Terrain,
     cell_of: &'a [u32],
+    seeds: Seeds,
     /// Per cell. A group has the number of its first cell.
     group_of: Vec<u32>,
     /// Per group.
@@ -73,8 +83,8 @@ struct Merger<'a> {
 
 /// `cell_of` gives each point's first group, or [`NO_GROUP`] for a point that is to stay out of them. It is a stage of
 /// `progress`.
-pub fn merge(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<Merged> {
-    let mut merger = Merger::new(terrain, cell_of);
+pub fn merge(terrain: &Terrain, cell_of: &[u32], seeds: Seeds, progress: &Progress) -> Result<Merged> {
+    let mut merger = Merger::new(terrain, cell_of, seeds);
     progress.begin("Looking for valleys in the data", merger.sizes.len());
     let mut settled = 0;
     loop {
@@ -100,7 +110,7 @@ pub fn merge(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<
 }
 
 impl<'a> Merger<'a> {
-    fn new(terrain: &'a Terrain, cell_of: &'a [u32]) -> Self {
+    fn new(terrain: &'a Terrain, cell_of: &'a [u32], seeds: Seeds) -> Self {
         let cells = cell_of.iter().filter(|&&cell| cell != NO_GROUP).max().map_or(0, |&last| last + 1);
         let mut sizes = vec![0; cells as usize];
         for &cell in cell_of.iter().filter(|&&cell| cell != NO_GROUP) {
@@ -116,14 +126,14 @@ impl<'a> Merger<'a> {
             let neighbours = terrain.links.neighbours(point).iter();
             inner_links[cell as usize] += neighbours.filter(|&&other| cell_of[other as usize] == cell).count();
         }
-        Self { terrain, cell_of, group_of: (0..cells).collect(), sizes, cohesions, inner_links, borders }
+        Self { terrain, cell_of, seeds, group_of: (0..cells).collect(), sizes, cohesions, inner_links, borders }
     }
 
     fn smaller(&self, border: &Border) -> usize {
         self.sizes[border.groups[0] as usize].min(self.sizes[border.groups[1] as usize])
     }
 
-    /// Whether most links of the smaller group leave it. It is then a scrap of a cloud, with no valley around it.
+    /// Whether few of the smaller group's links stay inside it. It is then a scrap of a cloud, with no valley around it.
     fn is_porous(&self, border: &Border) -> bool {
         let [a, b] = border.groups.map(|group| group as usize);
         let group = if self.sizes[a] <= self.sizes[b] { a } else { b };
@@ -225,12 +235,12 @@ impl<'a> Merger<'a> {
             let group = self.group_of.get(self.cell_of[point as usize] as usize)?;
             border.groups.iter().position(|own| own == group)
         };
+        let had_valley = border.test.is_some_and(|earlier| earlier.relief == Relief::Valley);
         if smaller >= LEAST_TESTED
-            && !self.is_porous(border)
+            && (self.seeds == Seeds::Groups || had_valley || !self.is_porous(border))
             && let Some(contact) =
                 self.terrain.deciding_contact(&side_of, &border.crossings, Encounter { smaller, is_bottleneck })
         {
-            let had_valley = border.test.is_some_and(|earlier| earlier.relief == Relief::Valley);
             test.is_across_void = contact.valley.is_some_and(|valley| valley.inside == 0 && valley.p < 0.01);
             test.relief = match contact.relief {
                 // The points between them have borders of their own, which will join the groups if anything does.

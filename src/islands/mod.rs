@@ -23,6 +23,7 @@ mod split;
 mod standing;
 mod tube;
 mod valley;
+mod way_round;
 mod wording;
 
 pub use classes::{ClassMixing, Mislabelled, mislabelled};

@@ -6,7 +6,7 @@ use super::adjacency::Adjacency;
 use super::cells::cells;
 use super::coordinates::Coordinates;
 use super::distinct::Distinct;
-use super::merge::merge;
+use super::merge::{Seeds, merge};
 use super::sets::{NO_GROUP, groups_of_points, members_of_groups};
 use super::split::{deal_by_valleys, split_at_valleys};
 use super::tube::Terrain;
@@ -107,14 +107,14 @@ impl Pieces {
 
 /// Each distinct point's piece, under any number.
 fn joined(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<Vec<u32>> {
-    let mut merged = merge(terrain, cell_of, progress)?;
+    let mut merged = merge(terrain, cell_of, Seeds::Cells, progress)?;
     progress.begin("Finding the data's pieces", 0);
     let groups = members_of_groups(&merged.group_of, 1);
     let before = groups.len();
     let groups = split_at_valleys(terrain, groups, progress)?;
     if groups.len() > before {
         // A cut may have run through a piece as well as along a valley.
-        merged = merge(terrain, &groups_of_points(&groups, cell_of.len()), &progress.quiet())?;
+        merged = merge(terrain, &groups_of_points(&groups, cell_of.len()), Seeds::Groups, &progress.quiet())?;
     }
     let mut group_of = merged.group_of.clone();
     deal_by_valleys(terrain, &mut group_of, progress)?;

@@ -47,13 +47,15 @@ pub struct Contact {
     pub relief: Relief,
     /// Whether the data is thin there, and forks or bends nearby.
     pub is_on_branch: bool,
+    /// For a doubtful contact: whether the data fills several dimensions there, and so has no wide gaps by chance.
+    pub is_thick: bool,
 }
 
 impl Contact {
     /// `points` is the size of the whole data set.
     pub fn new(mut profile: Profile, points: usize) -> Self {
         let valley = profile.valley();
-        Self { relief: profile.relief(valley, points), profile, valley, is_on_branch: false }
+        Self { relief: profile.relief(valley, points), profile, valley, is_on_branch: false, is_thick: false }
     }
 
     /// Whether there would be a valley without the points of neither group.
@@ -167,7 +169,9 @@ impl<'a> Tube<'a> {
         for vector in vectors.chunks_exact_mut(coordinates.dimensions()) {
             self.axis.leave_sideways_part(vector);
         }
-        let direction = principal_direction(&vectors.chunks_exact(coordinates.dimensions()).collect::<Vec<_>>());
+        let mut direction = principal_direction(&vectors.chunks_exact(coordinates.dimensions()).collect::<Vec<_>>());
+        // In data that lies on a line, it was fitted to rounding errors and may point anywhere.
+        self.axis.leave_part_across(&mut direction);
         let offset = |point: u32| coordinates.along_and_square(point, self.axis.origin(), &direction)[0].abs();
         let mut tried: Vec<f64> = some_from(self.around.len() + 1).map(offset).collect();
         let mut at_contact: Vec<f64> = self.around.iter().copied().map(offset).collect();

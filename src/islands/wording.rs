@@ -99,6 +99,14 @@ impl Comparison {
                 "Unclear: between {a} and {b} the density dips to {density} of the lower peak, but too few points \
                  lie there to rule out chance."
             ),
+            Reason::NarrowBridge => format!(
+                "Unclear: at one place where {a} and {b} meet no valley was found, but at another the density falls \
+                 to {density} of the lower peak{apart}."
+            ),
+            Reason::DoubtfulPath => format!(
+                "Unclear: {a} and {b} are not joined directly, and the way through other points may cross a \
+                 valley{apart}."
+            ),
             Reason::FewPoints => {
                 let smaller = usize::from(self.points[1] < self.points[0]);
                 let points = counted(self.points[smaller], "distinct point");

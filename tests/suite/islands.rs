@@ -88,6 +88,29 @@ fn the_ends_of_an_arc_are_joined_until_it_is_broken() {
 }
 
 #[test]
+fn one_level_place_does_not_outvote_a_long_valley() {
+    // Two strips with a thinly filled lane between them. At first the lane is full at one end, and then all along.
+    let strips = |bridged: f64| {
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut places: Vec<[f64; 2]> = (0..24_000).map(|_| [40.0 * random.f64(), 6.0 * random.f64() - 3.0]).collect();
+        places.retain(|&[along, across]| across.abs() > 0.35 || along < bridged || random.f64() < 0.08);
+        let side =
+            |sign: f64| Vec::from_iter((0..places.len() as u32).filter(|&at| places[at as usize][1] * sign > 0.0));
+        compared(&Matrix::from(places.clone()), side(-1.0), side(1.0))
+    };
+    let bridged = strips(1.5);
+    assert_eq!((bridged.verdict, bridged.reason), (Verdict::Unclear, Reason::NarrowBridge));
+    assert!(bridged.valley.unwrap().depth() > 0.7);
+    assert_eq!(strips(40.0).reason, Reason::Level);
+}
+
+#[test]
+fn a_diffuse_cloud_is_one_piece_and_a_cluster_beside_it_another() {
+    let data = gaussians(&[5000, 200], 40, 9.0, 4);
+    assert_pieces(&pieces_of(&Data::new(data).unwrap()), &[0..5000, 5000..5200]);
+}
+
+#[test]
 fn a_few_points_give_no_verdict_unless_they_are_far() {
     let data = gaussians(&[300, 12], 5, 40.0, 1);
     assert_eq!(compared(&data, 0..5, 5..300).reason, Reason::FewPoints);
