@@ -133,6 +133,12 @@ pub fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
     S::f64s::splat(simd, value)
 }
 
+/// The values where the mask is set, and 0 elsewhere. Without AVX-512 this is one instruction, and a selection is two.
+#[inline(always)]
+pub fn only<S: Simd>(mask: S::mask64s, values: S::f64s) -> S::f64s {
+    S::f64s::from_bits(values.to_bits() & mask.to_vector().bitcast::<S::u64s>())
+}
+
 /// Asks for these numbers to be brought into cache.
 #[inline(always)]
 pub fn prefetch(block: &[f64; PADDING]) {
@@ -152,7 +158,7 @@ pub fn whole<S: Simd>(x: S::f64s) -> S::u64s {
 
 /// eˣ to 3e-12, for x up to 709. It is exactly 0 below −700, which keeps slow subnormals out of the sums.
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+pub fn exp<S: Simd>(_: S, x: S::f64s) -> S::f64s {
     // A Chebyshev interpolant of (eʳ − 1)/r on ±ln(2)/2.
     const C: [f64; 8] = [
         0.9999999999955093,
@@ -170,7 +176,7 @@ pub fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     let odd = r2.mul_add(C[6], C[4]).mul_add(r2, C[2]).mul_add(r2, C[0]);
     let even = r2.mul_add(C[7], C[5]).mul_add(r2, C[3]).mul_add(r2, C[1]).mul_add(r2, 1.0);
     let value = S::f64s::from_bits(odd.mul_add(r, even).to_bits() + (rounded.to_bits() << 52));
-    x.simd_gt(-700.0).select(value, splat(simd, 0.0))
+    only::<S>(x.simd_gt(-700.0), value)
 }
 
 /// The natural logarithm of a positive normal number, to 1e-12. It gives −709 for 0.

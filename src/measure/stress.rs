@@ -95,10 +95,10 @@ pub(super) fn weighted_rows(
             let is_pair = square.simd_lt(FAR);
             drawn.store_slice(out);
             let inverse = if SHARED { inverse } else { inverse_root(simd, square) };
-            d = is_pair.select(square * inverse, zero);
-            e = is_pair.select(drawn.sqrt(), zero);
+            d = only::<S>(is_pair, square * inverse);
+            e = only::<S>(is_pair, drawn.sqrt());
             pairs = if WEIGHTED { count } else { one };
-            sammon.add_inversely(d, e, inverse, d.simd_gt(0.0).select(pairs, zero));
+            sammon.add_inversely(d, e, inverse, only::<S>(d.simd_gt(0.0), pairs));
         });
         if let Some((kernel, radius)) = weight {
             cca.add(d, e, kernel.weight(simd, e, radius) * pairs);

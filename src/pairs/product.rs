@@ -4,6 +4,10 @@ use crate::simd::*;
 
 /// Rows of a tile. With 4 vectors across, or 2 on AVX2, a tile fills the registers.
 pub const TILE_ROWS: usize = 6;
+/// Terms to a turn of the inner loop.
+const RUN: usize = 4;
+/// A panel's lines are fetched so many before they are read.
+const LINES_AHEAD: usize = 12;
 /// |x|² + |y|² − 2x·y keeps nine digits while it is at least this part of |x|² + |y|².
 pub(super) const CANCELLATION: f64 = 1e-6;
 
@@ -119,30 +123,40 @@ fn multiply_in_strips<S: Simd, F: Formula, const ACROSS: usize>(
     let lanes = S::f64s::LEN;
     let width = ACROSS * lanes;
     let mut margin = splat(simd, f64::MAX);
+    let (runs, rest) = panel.terms.as_chunks::<RUN>();
     // Slices of a known length spare the inner loop its bounds checks.
-    let mut ours = tile.terms;
-    for terms in &mut ours {
-        *terms = &terms[..panel.terms.len()];
+    let mut our_runs = [&[][..]; TILE_ROWS];
+    for (our_runs, terms) in our_runs.iter_mut().zip(tile.terms) {
+        *our_runs = &terms.as_chunks::<RUN>().0[..runs.len()];
     }
+    let mut upcoming = upcoming.chunks(2);
     for strip in 0..PADDING / width {
         let offset = strip * width;
         let mut sums = [[splat(simd, 0.0); ACROSS]; TILE_ROWS];
-        let mut upcoming = upcoming.iter();
-        for (term, theirs) in panel.terms.iter().enumerate() {
-            if strip == 0
-                && let Some(block) = upcoming.next()
-            {
-                prefetch(block);
+        for run in 0..runs.len() {
+            if let Some(lines) = upcoming.next() {
+                prefetch(&lines[0]);
+                prefetch(&lines[lines.len() - 1]);
             }
-            let mut columns = [splat(simd, 0.0); ACROSS];
-            for (column, values) in columns.iter_mut().zip(theirs[offset..offset + width].chunks_exact(lanes)) {
-                *column = S::f64s::from_slice(simd, values);
-            }
-            for (sums, ours) in sums.iter_mut().zip(ours) {
-                for (sum, column) in sums.iter_mut().zip(columns) {
-                    *sum = F::add::<S>(*sum, column, splat(simd, ours[term]));
+            for (term, theirs) in runs[run].iter().enumerate() {
+                // A narrow strip skips most of each line, and the processor does not see it coming. The index runs
+                // on into a later line.
+                if width < PADDING {
+                    prefetch_index::prefetch_index(theirs, LINES_AHEAD * PADDING + offset);
                 }
+                let mut ours = [0.0; TILE_ROWS];
+                for (ours, runs) in ours.iter_mut().zip(our_runs) {
+                    *ours = runs[run][term];
+                }
+                add_term::<S, F, ACROSS>(simd, &mut sums, ours, &theirs[offset..offset + width]);
             }
+        }
+        for (term, theirs) in (RUN * runs.len()..).zip(rest) {
+            let mut ours = [0.0; TILE_ROWS];
+            for (ours, terms) in ours.iter_mut().zip(tile.terms) {
+                *ours = terms[term];
+            }
+            add_term::<S, F, ACROSS>(simd, &mut sums, ours, &theirs[offset..offset + width]);
         }
         let norms = &panel.norms[offset..offset + width];
         let first = first + offset;
@@ -160,6 +174,25 @@ fn multiply_in_strips<S: Simd, F: Formula, const ACROSS: usize>(
         }
     }
     margin
+}
+
+/// Adds one term of each pair of a tile's point and a strip's.
+#[inline(always)]
+fn add_term<S: Simd, F: Formula, const ACROSS: usize>(
+    simd: S,
+    sums: &mut [[S::f64s; ACROSS]; TILE_ROWS],
+    ours: [f64; TILE_ROWS],
+    theirs: &[f64],
+) {
+    let mut columns = [splat(simd, 0.0); ACROSS];
+    for (column, values) in columns.iter_mut().zip(theirs.chunks_exact(S::f64s::LEN)) {
+        *column = S::f64s::from_slice(simd, values);
+    }
+    for (sums, value) in sums.iter_mut().zip(ours) {
+        for (sum, column) in sums.iter_mut().zip(columns) {
+            *sum = F::add::<S>(*sum, column, splat(simd, value));
+        }
+    }
 }
 
 /// Writes one row's squared distances, and returns their margin.

@@ -76,8 +76,7 @@ fn count_closer<S: Simd, const WEIGHTED: bool>(
     let splits = places.map(|place| place - place % PADDING);
     let mut ends = splits;
     ends.sort_unstable();
-    let none = S::u64s::splat(simd, 0);
-    let mut sums = [none; TOGETHER];
+    let mut sums = [S::u64s::splat(simd, 0); TOGETHER];
     let mut start = 0;
     // Before its own block a place also counts the values equal to its own, so its limit changes there.
     for end in ends.into_iter().chain([values.len()]) {
@@ -86,8 +85,9 @@ fn count_closer<S: Simd, const WEIGHTED: bool>(
         for_lanes!(simd: S::f64s, value in values[start..end], count in counts[start..end]; {
             let step = whole::<S>(count);
             for (sum, limit) in sums.iter_mut().zip(limits) {
-                let is_closer = value.simd_lt(limit);
-                *sum = if WEIGHTED { *sum + is_closer.select(step, none) } else { is_closer.select(*sum + 1, *sum) };
+                // As an integer, a mask is −1 or 0.
+                let is_closer: S::u64s = value.simd_lt(limit).to_vector().bitcast();
+                *sum = if WEIGHTED { *sum + (step & is_closer) } else { *sum - is_closer };
             }
         });
         start = end;
