@@ -119,9 +119,9 @@ impl Row {
         self.points = points;
         self.squares[point] = FAR;
         self.squares[points..].fill(FAR);
-        let wanted = needs.nearest.max(needs.perplexity.map_or(0, |perplexity| perplexity.ceil() as usize));
-        self.minima.fit((8 * wanted).max(128).min(points));
-        self.smallest_square = vectorized!(group_minima(&self.squares, &mut self.minima));
+        // The search for β starts from the minima, so they must not depend on what else is wanted of the row.
+        let grouped_for = needs.perplexity.map_or(needs.nearest, |perplexity| perplexity.ceil() as usize);
+        self.group_for(grouped_for);
         if needs.distances {
             vectorized!(roots(&self.squares, self.distances.fit(points)));
         }
@@ -143,8 +143,17 @@ impl Row {
             self.nearest.clear();
             self.nearest.extend(&self.order[..needs.nearest]);
         } else if needs.nearest > 0 {
+            if needs.nearest > grouped_for {
+                self.group_for(needs.nearest);
+            }
             nearest(&self.squares, &mut self.minima, needs.nearest, &mut self.gathered, &mut self.nearest);
         }
+    }
+
+    /// Finds the minima of enough groups to hold about the `wanted` nearest points.
+    fn group_for(&mut self, wanted: usize) {
+        self.minima.fit((8 * wanted).max(128).min(self.points));
+        self.smallest_square = vectorized!(group_minima(&self.squares, &mut self.minima));
     }
 
     /// The distance to the last of the nearest points.

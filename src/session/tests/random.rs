@@ -103,14 +103,10 @@ fn assert_ends_exact(workspace: &mut Workspace) {
     let active = session.document.active();
     let setting = session.document.setting(active).unwrap();
     let scorer = crate::Scorer::new(&session.document.dataset.data).labels(setting.labels.as_deref());
-    let totals = |outcome: crate::Outcome| outcome.ok().map(|score| [score.given.value, score.comparable().value]);
-    // The search for a row's Gaussian starts from what its company in a sweep has gathered, which moves the last digits.
-    let are_close = |[a, b]: [[f64; 2]; 2]| (0..2).all(|at| (a[at] - b[at]).abs() <= 1e-6 * b[at].abs());
+    let totals = |outcome: crate::Outcome| outcome.ok().map(|score| (score.given.value, score.comparable().value));
     for measure in session.document.measures() {
         let afresh = scorer.parameters(setting.parameters).score(active, measure.id).ok().and_then(totals);
-        let shown = totals(session.results.outcome(active, measure));
-        let is_right = shown == afresh || shown.zip(afresh).is_some_and(|pair| are_close(pair.into()));
-        assert!(is_right, "{}: {shown:?} and not {afresh:?}", measure.id);
+        assert_eq!(totals(session.results.outcome(active, measure)), afresh, "{}", measure.id);
     }
     let is_final =
         |painted: &Painted| !painted.is_stale() && !matches!(painted.paint, Paint::Values { pending: true, .. });
