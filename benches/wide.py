@@ -10,7 +10,7 @@ from harness import FOLDER, ROOT, files, line, tearline
 import numpy as np
 
 INPUTS = [
-    ("diffuse", 1536, 30),
+    ("clusters", 1536, 30),
     ("diffuse", 50, 30),
     ("classes", 50, 30),
     ("duplicates", 50, 30),
@@ -72,12 +72,12 @@ def in_one_file(names: list[str], suffix: str) -> str:
     return str(path)
 
 
-def halves(names: list[str]) -> tuple[object, ...]:
-    """The arguments that compare the left of the plot with its right."""
+def halves(names: list[str]) -> str:
+    """A file that labels the left of the plot and its right."""
     path = names[0].replace("data.npy", "halves.npy")
     across = np.load(FOLDER / names[1])[:, 0]
     np.save(FOLDER / path, np.where(across < across.mean(), "left", "right"))
-    return ("--labels", path, "--between", "left", "right")
+    return path
 
 
 def command_line(names: list[str], perplexity: int, works: list[str]) -> dict[str, float]:
@@ -88,7 +88,10 @@ def command_line(names: list[str], perplexity: int, works: list[str]) -> dict[st
             return ("score", *given, "--measures", "davies-bouldin,distance-consistency", "--points", what)
         if kind == "quick":
             scoring = ("score", *given, "--measures", what, *parameters)
-            commands = {"findings": ("findings", *given), "gap": ("gap", names[0], *halves(names))}
+            commands = {
+                "findings": ("findings", *given),
+                "gap": ("gap", names[0], "--labels", halves(names), "--between", "left", "right"),
+            }
             return (*commands.get(what, scoring), "--quick")
         return {
             "read": ("inspect", what),
@@ -152,6 +155,8 @@ def wide() -> None:
                 work for work in works if only.search(f"{title} {work}") and expected.get((title, work), 0) <= patience
             ]
             names = files(kind, points, dimensions) if chosen else []
+            if names and kind == "diffuse":
+                names[2] = halves(names)
             named = {
                 work: f"read:{in_one_file(names, work[5:])}" if work.startswith("read") else work
                 for work in chosen

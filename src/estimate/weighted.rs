@@ -1,4 +1,4 @@
-//! Per-point values that may come from a sample. A sample favours the worst points, so any summary must use its weights.
+//! Per-point values that may come from a sample. A sample may favour the worst points, so any summary must use its weights.
 
 use super::sample::Sample;
 use crate::shared::Shared;
@@ -37,7 +37,8 @@ impl Weighted {
         self.sample.is_some()
     }
 
-    fn slots(&self) -> usize {
+    /// The points that summaries are made from.
+    pub fn slots(&self) -> usize {
         self.sample.as_ref().map_or(self.values.len(), |sample| sample.points.len())
     }
 

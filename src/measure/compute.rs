@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use super::classes::Silhouettes;
-use super::pace::{self, Deliver, Pace};
+use super::pace::{self, Pace};
 use super::pass::{DataSide, Pass};
 use super::records::Records;
-use super::sweep::{Sweep, Task};
+use super::sweep::{Deliver, Sweep, Task};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 

@@ -6,6 +6,7 @@ mod classes;
 mod compute;
 mod coranking;
 mod correction;
+mod definition;
 mod density_groups;
 mod gap_index;
 mod monotone;
@@ -31,18 +32,19 @@ mod ties;
 mod visit;
 
 pub use compute::compute;
+pub use definition::{Better, Measure, PerPoint, Question};
 pub use order::Curves;
 pub use pace::{Onlooker, Pace, is_over_soon};
 pub use parameters::{Parameters, Setting, cca_radius, check_points, default_k, extent_of};
 pub use pass::{DataSide, Pass, Request};
-pub use quick::{LEAST_POINTS_FOR_A_PREVIEW, compute_quickly};
+pub use quick::compute_quickly;
 pub use ranking::rank_correlation;
 pub use records::{Records, Tally};
 pub use score::{Outcome, Part, Reading, Score, Undefined};
 pub use sketch::PairSketch;
 pub use stress::correlation;
 pub use sweep::{Recording, Task};
-pub use table::{Better, MEASURES, Measure, PerPoint, Question};
+pub use table::MEASURES;
 
 #[cfg(test)]
 pub mod tests;

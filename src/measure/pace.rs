@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::nerv_scale::ScaleSearch;
-use super::sweep::{Recording, Sweep};
+use super::sweep::{Deliver, Sweep};
 use crate::data::Data;
 use crate::error::Result;
 use crate::estimate::FIRST_ROWS;
@@ -26,12 +26,14 @@ pub trait Onlooker: Sync {
     /// There are new results to pick up.
     fn notify(&self);
 
+    /// Whether someone looks at the points while the quick path is on its way.
+    fn wants_previews(&self) -> bool {
+        false
+    }
+
     /// Whether the task with this id is no longer wanted.
     fn has_retired(&self, id: usize) -> bool;
 }
-
-/// Receives records by the id of their task. Those of one sweep come together.
-pub type Deliver<'a> = &'a dyn Fn(Vec<(usize, Recording)>);
 
 /// Whether an exact sweep of this many passes takes so little time that estimates would hardly be seen.
 pub fn is_over_soon(data: &Data, passes: usize) -> bool {

@@ -4,10 +4,9 @@
 use std::sync::Arc;
 
 use super::classes::Silhouettes;
-use super::pace::Deliver;
 use super::pass::{DataSide, Pass, Request};
 use super::records::{Recorded, Records};
-use super::sweep::{Recording, Sweep, Task};
+use super::sweep::{Deliver, Recording, Sweep, Task};
 use super::visit::{Visitor, visit, visit_weighted};
 use crate::data::Projection;
 use crate::error::Result;
@@ -30,8 +29,6 @@ const MOST_POINTS_FOR_AMPLE: usize = 250_000;
 const MOST_NEIGHBOURS: usize = 100;
 /// A preview shows one block in so many, and then one in so many. Each number divides the one before.
 const GLIMPSES: [usize; 2] = [16, 4];
-/// On less data than this, every point has its value so soon that a preview would only flicker.
-pub const LEAST_POINTS_FOR_A_PREVIEW: usize = 150_000;
 
 /// Delivers each task's exact rows, and then records of every point if its pass [has a quick
 /// form](Pass::has_quick_form). The tasks must be new, go row by row and share one perplexity.

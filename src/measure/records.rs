@@ -333,7 +333,7 @@ impl Records {
         Self { accuracy, sample: Some(sample), ..Self::exact(points, recorded) }
     }
 
-    /// The same sampled records, whose values per point then come from the weighted `rows` of `points`. Those are
+    /// The same sampled records, with values per point for these `points` too, from their weighted `rows`. Those are
     /// something to look at while the rest are done. The totals stay with the exact rows.
     pub(super) fn with_glimpse(&self, points: Vec<u32>, rows: Recorded) -> Self {
         let weights = vec![self.points as f64 / points.len() as f64; points.len()];

@@ -84,7 +84,7 @@ pub struct Reading {
     pub points: Option<Arc<[f64]>>,
     /// Further figures, such as NeRV's `recall`, `precision`, `sigma` and `left_out`, and CCA's `raw`.
     pub parts: Vec<Part>,
-    /// The points that have a value, where not all do.
+    /// Where not all points have a value, those that stand for the rest.
     pub(super) sample: Option<Arc<Sample>>,
 }
 
@@ -130,17 +130,21 @@ impl Reading {
         self.parts.iter().find(|part| part.name == name)
     }
 
-    /// How many points have a value so far, if not all. It can be more than the totals come from.
+    /// About how many points have a value so far, if not all. It can be more than the totals come from.
     pub(crate) fn points_so_far(&self) -> Option<usize> {
         self.sample.as_ref().map(|sample| sample.points.len())
     }
 
     /// The values per point of the reading itself, or of one of its parts.
+    pub(super) fn points_of(&self, part: Option<&str>) -> Option<&Arc<[f64]>> {
+        match part {
+            Some(name) => self.part(name)?.points.as_ref(),
+            None => self.points.as_ref(),
+        }
+    }
+
+    /// The same, with the weights that a summary of them needs.
     pub(crate) fn weighted(&self, part: Option<&str>) -> Option<Weighted> {
-        let values = match part {
-            Some(name) => self.part(name)?.points.clone()?,
-            None => self.points.clone()?,
-        };
-        Some(Weighted::new(Shared(values), self.sample.clone().map(Shared)))
+        Some(Weighted::new(Shared(self.points_of(part)?.clone()), self.sample.clone().map(Shared)))
     }
 }

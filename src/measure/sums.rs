@@ -57,25 +57,27 @@ pub(super) fn read(records: &Records, nerv_lambda: f64, is_cost: bool, read: fn(
         let sample = records.sample.as_ref()?;
         Some((read(&Sums { records, nerv_lambda, weights: Some(&sample.weights), known: None }).ok()?, sample))
     });
-    let (by_slot, sample) = glimpsed.unwrap_or_else(|| (score.clone(), sample));
-    let spread = |values: &Option<Arc<[f64]>>| Some(by_point(values.as_ref()?, sample, records.points));
     for (is_fitted, reading) in [false, true].into_iter().zip(score.readings()) {
-        let by_slot = by_slot.at(is_fitted);
-        reading.points = spread(&by_slot.points);
-        for part in &mut reading.parts {
-            part.points = by_slot.part(part.name).and_then(|part| spread(&part.points));
+        let glimpsed = glimpsed.as_ref().map(|(score, sample)| (score.at(is_fitted), *sample));
+        let parts = reading.parts.iter_mut().map(|part| (Some(part.name), &mut part.points));
+        for (part, values) in parts.chain([(None, &mut reading.points)]) {
+            let Some(values) = values else { continue };
+            let rough = glimpsed.and_then(|(reading, sample)| Some((&reading.points_of(part)?[..], &**sample)));
+            *values = by_point(rough.into_iter().chain([(&values[..], &**sample)]), records.points);
         }
-        reading.sample = Some(sample.clone());
+        reading.sample = Some(glimpsed.map_or(sample, |(_, sample)| sample).clone());
     }
     Ok(score)
 }
 
-/// From a value per slot to a value per point, with NaN for the points that are not done.
-fn by_point(values: &[f64], sample: &Sample, points: usize) -> Arc<[f64]> {
+/// From values per slot to a value per point, with NaN for the points that are not done. A later sample prevails.
+fn by_point<'a>(samples: impl Iterator<Item = (&'a [f64], &'a Sample)>, points: usize) -> Arc<[f64]> {
     let mut spread: Arc<[f64]> = std::iter::repeat_n(f64::NAN, points).collect();
     let by_point = Arc::make_mut(&mut spread);
-    for (&point, &value) in sample.points.iter().zip(values) {
-        by_point[point as usize] = value;
+    for (values, sample) in samples {
+        for (&point, &value) in sample.points.iter().zip(values) {
+            by_point[point as usize] = value;
+        }
     }
     spread
 }

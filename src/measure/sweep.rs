@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::classes::Silhouettes;
 use super::nerv_scale::ScaleSearch;
-use super::pace::Deliver;
 use super::pass::{DataSide, Pass, Request};
 use super::records::{Recorded, Records};
 use super::visit::{Visitor, visit};
@@ -58,6 +57,9 @@ impl Recording {
         self.records.bytes() + self.search().map_or(0, ScaleSearch::bytes)
     }
 }
+
+/// Receives records by the id of their task. Those of one sweep come together.
+pub type Deliver<'a> = &'a dyn Fn(Vec<(usize, Recording)>);
 
 /// A request to run, with what an earlier sweep recorded of it.
 #[derive(Clone, Copy)]
@@ -223,7 +225,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Delivers the complete records, by id, once every row is done.
-    pub fn finish(self, deliver: &dyn Fn(Vec<(usize, Recording)>), progress: &Progress) -> Result<()> {
+    pub fn finish(self, deliver: Deliver, progress: &Progress) -> Result<()> {
         let points = self.points();
         let distances = self.side.distances();
         // The rows are put in the order of the points, so that sums do not depend on the order of the work.

@@ -257,3 +257,44 @@ fn the_sketch_of_cca_is_near_the_exact_value_at_any_radius() {
         assert_eq!([rough.accuracy, truth.accuracy], [Accuracy::Approximate, Accuracy::Exact]);
     }
 }
+
+#[test]
+fn a_preview_shows_ever_more_points_and_changes_no_total() {
+    let (analysis, projection) = clusters(4200, 211, -3.0);
+    let request = &Request { projection, pass: Pass::Nerv { perplexity: 30.0 } };
+    let readings = |wants_preview: bool| {
+        let readings = Mutex::new(Vec::new());
+        let deliver = |recordings: Vec<(usize, Recording)>| {
+            readings.lock().unwrap().push(Measure::known("nerv").read(&recordings[0].1.records, LAMBDA).unwrap().given);
+        };
+        let preview = wants_preview.then_some(&deliver as _);
+        compute_quickly(&analysis, &[Task { id: 0, request, so_far: None }], &deliver, preview, &Progress::new())
+            .unwrap();
+        readings.into_inner().unwrap()
+    };
+    let [first, checked, sixteenth, quarter, all] = readings(true).try_into().unwrap();
+    assert!(readings(false).iter().map(|reading| reading.interval).eq([checked.interval, all.interval]));
+    assert!(readings(false)[1] == all);
+
+    let costs = |reading: &Reading| reading.part("recall").unwrap().points.clone().unwrap();
+    let shown = [&first, &checked, &sixteenth, &quarter].map(|reading| reading.points_so_far().unwrap());
+    assert_eq!(shown, [96, 384, 288, 1056]);
+    for glimpse in [sixteenth, quarter] {
+        assert_eq!((glimpse.value, glimpse.interval), (checked.value, checked.interval));
+        let [early, exact, last] = [&glimpse, &checked, &all].map(costs);
+        let is_checked = |point: &usize| exact[*point].is_finite();
+        assert!((0..4200).filter(is_checked).all(|point| early[point] == exact[point]));
+        // The other costs are the final ones, but for the one factor that corrects their total.
+        let rough = (0..4200).filter(|point| !is_checked(point) && early[*point] > 0.0);
+        let factors: Vec<f64> = rough.map(|point| last[point] / early[point]).collect();
+        assert!(factors.len() > 200 && factors.iter().all(|factor| (factor / factors[0] - 1.0).abs() < 1e-9));
+    }
+}
+
+#[test]
+fn the_neighbours_that_a_sweep_also_finds_change_no_bit_of_nerv() {
+    let (analysis, projection) = clusters(2500, 211, -3.0);
+    let scorer = Scorer::new(analysis.data()).parameters(Parameters { k: Some(90), ..Parameters::default() });
+    let together = scorer.score_all(&[&projection], &["nerv", "qnx"].map(Measure::known)).unwrap();
+    assert!(together[0][0] == scorer.score(&projection, "nerv").unwrap());
+}

@@ -1,7 +1,7 @@
 //! Whether one projection's lead over another is more than a rerun with another seed could give.
 
+use super::definition::{Better, Measure};
 use super::score::Reading;
-use super::table::{Better, Measure};
 
 /// Near the end of a bounded range a few points are all of the shortfall, so a share of it says too little.
 const LEAST_LEAD: f64 = 0.001;

@@ -12,10 +12,7 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::estimate::Effort;
 use crate::graph::Graph;
-use crate::measure::{
-    LEAST_POINTS_FOR_A_PREVIEW, Measure, Outcome, Pace, Pass, Recording, Records, Request, Task, compute,
-    compute_quickly,
-};
+use crate::measure::{Measure, Outcome, Pace, Pass, Recording, Records, Request, Task, compute, compute_quickly};
 use crate::progress::Progress;
 
 /// A pass's records, with the scores that were read from them in the background.
@@ -130,7 +127,7 @@ impl Analysis {
         }
         let latest = Mutex::new(known);
         let deliver = |recordings| self.file(recordings, steps, pace, &latest);
-        let wants_preview = pace.onlooker.is_some() && self.data().points() >= LEAST_POINTS_FOR_A_PREVIEW;
+        let wants_preview = pace.onlooker.is_some_and(|onlooker| onlooker.wants_previews());
         let preview = wants_preview.then_some(&deliver as _);
         // Some time is left for reading the scores out and writing them.
         let cutoff = pace.deadline.zip(time_left).map(|(deadline, left)| deadline - left / 8);

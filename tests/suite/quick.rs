@@ -77,7 +77,7 @@ fn every_point_ranks_as_it_does_exactly_and_the_intervals_hold() {
         if let (Some(quick), Some(exact)) = (quick.points, exact.points) {
             assert!(quick.iter().all(|value| value.is_finite()), "{id}");
             let correlation = spearman(&quick, &exact);
-            assert!(correlation > 0.93, "{id}: {correlation}");
+            assert!(correlation > 0.95, "{id}: {correlation}");
         }
     }
     assert!(misses.len() <= 3, "the intervals of {misses:?} miss");

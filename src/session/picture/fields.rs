@@ -89,12 +89,15 @@ impl Picture {
             let sign = if *is_cost { 1.0 } else { -1.0 };
             Shared(first.iter().zip(second.iter()).map(|(first, second)| sign * (first - second)).collect())
         });
-        let weighted = if here.is_pending { first } else { second }.replaced(values);
+        // A difference is known for no more points than either side has.
+        let lags = second.slots() < first.slots();
+        let weighted = if lags { second } else { first }.replaced(values);
         let is_stale = there.caveat == Some(Caveat::Stale);
+        let follows_there = is_stale || (lags && here.caveat != Some(Caveat::Stale));
         Field {
             values: vec![weighted],
             is_pending: here.is_pending || there.is_pending,
-            caveat: if is_stale { there.caveat } else { here.caveat.or(there.caveat) },
+            caveat: if follows_there { there.caveat } else { here.caveat.or(there.caveat) },
             ..Field::default()
         }
     }

@@ -150,7 +150,8 @@ fn footnotes(inputs: Inputs, coloured: &[&Painted]) -> Vec<String> {
     if spec.subject == Subject::RecallPrecision
         && let Some(rows) = results.rows_behind(Tab::RecallPrecision)
     {
-        footnotes.push(format!("Only {} points are scored so far, the likely worst first.", count(rows)));
+        footnotes
+            .push(format!("Only about {} points are scored so far. The likely worst were scored first.", count(rows)));
     }
     let is_approximate = |painted: &&Painted| {
         results.findings_of(&painted.projection).is_some_and(|found| found.accuracy != Accuracy::Exact)

@@ -8,12 +8,13 @@ use crate::error::Error;
 use crate::estimate::{Accuracy, Effort};
 use crate::graph::Graph;
 use crate::job::{Activity, Job, Runner, Worker};
-use crate::measure::{
-    LEAST_POINTS_FOR_A_PREVIEW, Measure, Onlooker, Outcome, Pace, Records, Request, Tally, Undefined, is_over_soon,
-};
+use crate::measure::{Measure, Onlooker, Outcome, Pace, Records, Request, Tally, Undefined, is_over_soon};
 use crate::session::needs::Audience;
 use crate::shared::Shared;
 use crate::store::{Analysis, PassResult, Plan, Step};
+
+/// On less data than this, every point has its value so soon that a preview would only flicker.
+const LEAST_POINTS_FOR_A_PREVIEW: usize = 150_000;
 
 /// The efforts that results go through.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -87,11 +88,16 @@ impl Running {
 struct WindowOnlooker<'a> {
     worker: &'a Worker,
     retired: &'a [AtomicBool],
+    wants_previews: bool,
 }
 
 impl Onlooker for WindowOnlooker<'_> {
     fn notify(&self) {
         self.worker.wake();
+    }
+
+    fn wants_previews(&self) -> bool {
+        self.wants_previews
     }
 
     fn has_retired(&self, id: usize) -> bool {
@@ -266,11 +272,13 @@ impl Scores {
         let requests: Vec<Request> = steps.iter().map(|step| step.request.clone()).collect();
         let may_wait = requests.iter().all(|request| self.known_of(request).is_some_and(Known::is_quick));
         let retired: Arc<[AtomicBool]> = steps.iter().map(|_| AtomicBool::new(false)).collect();
+        let wants_previews =
+            self.course == Course::QuickThenExact && analysis.data().points() >= LEAST_POINTS_FOR_A_PREVIEW;
         let job = Job::start(runner, {
             let analysis = analysis.clone();
             let retired = retired.clone();
             move |worker| {
-                let window = WindowOnlooker { worker, retired: &retired };
+                let window = WindowOnlooker { worker, retired: &retired, wants_previews };
                 let pace = Pace { deadline: None, onlooker: Some(&window) };
                 match effort {
                     Effort::Exact => analysis.run(&steps, pace, &worker.progress),
