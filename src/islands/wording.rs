@@ -103,6 +103,10 @@ impl Comparison {
                 "Unclear: at one place where {a} and {b} meet no valley was found, but at another the density falls \
                  to {density} of the lower peak{apart}."
             ),
+            Reason::DoubtfulPath if self.histogram.as_ref().is_some_and(|histogram| histogram.is_local) => format!(
+                "Unclear: between {a} and {b} the density falls to {density} of the lower peak, but other points may \
+                 join them{apart}."
+            ),
             Reason::DoubtfulPath => format!(
                 "Unclear: {a} and {b} are not joined directly, and the way through other points may cross a \
                  valley{apart}."

@@ -4,7 +4,7 @@ struct Uniforms {
     // A dot's centre in pixels is at * scale + offset.
     scale: vec2<f32>,
     offset: vec2<f32>,
-    screen: vec2<f32>,
+    layer_size: vec2<f32>,
     radius: f32,
     marked_radius: f32,
     opacity: f32,
@@ -32,7 +32,7 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) at: vec2<f32>, @locat
     let pixel = at * u.scale + u.offset + from_centre;
     let rgb = select(colour.rgb, pow(colour.rgb, vec3(2.2)), u.is_linear_target > 0.5);
     return Varying(
-        vec4(pixel / u.screen * vec2(2.0, -2.0) + vec2(-1.0, 1.0), 0.0, 1.0),
+        vec4(pixel / u.layer_size * vec2(2.0, -2.0) + vec2(-1.0, 1.0), 0.0, 1.0),
         from_centre,
         vec4(rgb, colour.a * ink * u.fade * select(1.0, u.opacity, form == 0u)),
         vec2(radius, select(-1.0, 0.6 * radius, form == 2u)),
