@@ -61,6 +61,8 @@ const STEPS: usize = 254;
 const SHUFFLE_BITS: u32 = 9;
 /// A selection of more points than this is not enlarged.
 const MOST_MARKED: usize = 20_000;
+/// So many of the points past the hot end are enlarged. More would cover the rest, and make the plot look worse than it is.
+const MOST_WORST: usize = 2000;
 
 impl Dots {
     /// With a `focus`, all other points fade and go under it.
@@ -188,7 +190,9 @@ impl Palette {
             };
             if value.is_nan() { 0 } else { step + 1 }
         };
-        Self { swatches, codes: values.iter().map(code).collect() }
+        let mut codes: Vec<u32> = values.iter().map(code).collect();
+        keep_few_past_the_end(&mut codes, |point| values[point] * steps_per_unit.signum());
+        Self { swatches, codes }
     }
 
     /// Codes are ordered by the sum of the two levels, so that the worst points lie on top.
@@ -232,5 +236,36 @@ impl Palette {
                 *code += unfocused;
             }
         }
+    }
+}
+
+/// Moves all but the [`MOST_WORST`] hottest points from the step past the hot end to the last one of the map. Points
+/// that tie go together.
+fn keep_few_past_the_end(codes: &mut [u32], heat: impl Fn(usize) -> f64) {
+    let mut worst: Vec<usize> = (0..codes.len()).filter(|&point| codes[point] > STEPS as u32).collect();
+    if worst.len() <= MOST_WORST {
+        return;
+    }
+    let too_mild = heat(*worst.select_nth_unstable_by(MOST_WORST, |&a, &b| heat(b).total_cmp(&heat(a))).1);
+    for point in worst.into_iter().filter(|&point| heat(point) <= too_mild) {
+        codes[point] -= 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_very_worst_of_many_points_are_enlarged() {
+        let enlarged = |values: &[f64], range: [f64; 2], ramp: Ramp| -> Vec<usize> {
+            let Palette { swatches, codes } = Palette::of_values(values, range, ramp, false, &Theme::LIGHT);
+            (0..values.len()).filter(|&point| swatches[codes[point] as usize].form == Dot::MARKED).collect()
+        };
+        let rising: Vec<f64> = (0..10_000).map(f64::from).collect();
+        assert_eq!(enlarged(&rising, [0.0, 9899.5], Ramp::Cost), Vec::from_iter(9900..10_000));
+        assert_eq!(enlarged(&rising, [0.0, 5000.0], Ramp::Cost), Vec::from_iter(8000..10_000));
+        assert_eq!(enlarged(&rising, [5000.0, 9999.0], Ramp::Merit), Vec::from_iter(0..2000));
+        assert!(enlarged(&[2.0; 10_000], [0.0, 1.0], Ramp::Cost).is_empty());
     }
 }
