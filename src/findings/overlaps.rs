@@ -11,6 +11,8 @@ const LEAST_LINKS: usize = 10;
 const LEAST_LAYER: usize = 10;
 /// A point is among the other piece when this share of its drawn neighbours are of it.
 const AMONG: f64 = 0.4;
+/// With a smaller share of its own piece, a point is scattered elsewhere, and is not a part of what is drawn side by side.
+const WITH_ITS_OWN: f64 = 0.2;
 /// Pieces that mix in no more than this share of each are side by side, more than on top of each other.
 const FRINGE: f64 = 0.3;
 /// Pieces that are drawn beside each other mislead when their means are this many standard deviations apart.
@@ -52,11 +54,12 @@ pub fn overlapping_pieces(space: Space, islands: &Islands, is_stray: &[bool]) ->
             links.retain(|link| !is_stray[link[side] as usize]);
         }
         let border = Border { space, pieces, piece_of: &piece_of, zones: ends_of(&links), links: links.len() };
+        // The likelier shape comes first. If its sides turn out to be linked in the data, the other may still hold.
+        let mut shapes = [border.adjacent(islands), border.overlaid()];
         if (0..2).any(|side| border.zones[side].len() as f64 > FRINGE * pieces[side].len() as f64) {
-            folds.extend(border.overlaid().or_else(|| border.adjacent(islands)));
-        } else {
-            folds.extend(border.adjacent(islands).or_else(|| border.overlaid()));
+            shapes.reverse();
         }
+        folds.extend(shapes.into_iter().flatten().find(|fold| fold.is_apart_with(0)));
     }
     folds
 }
@@ -90,12 +93,15 @@ impl Border<'_> {
     fn adjacent(&self, islands: &Islands) -> Option<Finding> {
         let space = self.space;
         // A few points of one piece on the other's island do not join the two.
-        let anchors =
-            [0, 1].map(|side| self.zones[side].iter().copied().find(|&point| self.share_of(side, point) >= 0.5));
-        let anchor = anchors[0].and(anchors[1]).filter(|_| self.links >= LEAST_LINKS)?;
+        let anchors = [0, 1].map(|side| self.middle_of_zone(side));
+        let smaller = usize::from(self.pieces[1].len() < self.pieces[0].len());
+        let anchor = anchors[1 - smaller].and(anchors[smaller]).filter(|_| self.links >= LEAST_LINKS)?;
         let island = islands.island_of(space.row(anchor) as usize)?;
         let is_here = |point: &u32| islands.island_of(space.row(*point) as usize) == Some(island);
-        let mut groups = self.pieces.map(|piece| piece.iter().copied().filter(is_here).collect::<Vec<u32>>());
+        let mut groups: [Vec<u32>; 2] = [0, 1].map(|side| {
+            let is_with_its_own = |point: &u32| self.share_of(side, *point) >= WITH_ITS_OWN;
+            self.pieces[side].iter().copied().filter(is_here).filter(is_with_its_own).collect()
+        });
         let held = &islands.islands()[island].pieces;
         let is_held = |piece: &[u32]| held.iter().any(|held| Some(held.0) == self.piece_of[piece[0] as usize]);
         if !self.pieces.into_iter().all(is_held) || groups.iter().any(|group| group.len() < 2 * LEAST_LAYER) {
@@ -113,13 +119,26 @@ impl Border<'_> {
         (distance >= DISTANT).then(|| self.fold(groups.into(), shape))
     }
 
+    /// Of the points of a zone that are drawn mostly among their own piece, the one nearest to their middle.
+    fn middle_of_zone(&self, side: usize) -> Option<u32> {
+        let mut points = self.zones[side].clone();
+        points.retain(|&point| self.share_of(side, point) >= 0.5);
+        let square = (!points.is_empty()).then(|| self.squares_from_middle_of(&points))?;
+        points.iter().copied().min_by(|&a, &b| square(a).total_cmp(&square(b)))
+    }
+
+    /// Each point's squared distance on the plot from the median of a group.
+    fn squares_from_middle_of(&self, group: &[u32]) -> impl Fn(u32) -> f64 + Copy {
+        let coordinate = |point: u32, axis: usize| self.space.projection.place(point as usize)[axis];
+        let middle = [0, 1, 2].map(|axis| quantile_over(group, 0.5, |point| coordinate(point, axis)));
+        move |point| (0..3).map(|axis| (coordinate(point, axis) - middle[axis]).powi(2)).sum()
+    }
+
     fn is_bridge(&self, groups: &[Vec<u32>; 2], contact: &[u32]) -> bool {
         let space = self.space;
         let sparseness = |points: &[u32]| quantile_over(points, 0.5, |point| space.drawn.row(point as usize).radius);
         let lies_outside = |group: &Vec<u32>| {
-            let coordinate = |point: u32, axis: usize| space.projection.place(point as usize)[axis];
-            let middle = [0, 1, 2].map(|axis| quantile_over(group, 0.5, |point| coordinate(point, axis)));
-            let square = |point: u32| (0..3).map(|axis| (coordinate(point, axis) - middle[axis]).powi(2)).sum::<f64>();
+            let square = self.squares_from_middle_of(group);
             quantile_over(contact, 0.5, square) > BRIDGE.powi(2) * quantile_over(group, 0.75, square)
         };
         groups.iter().all(|group| sparseness(contact) > BRIDGE * sparseness(group)) || groups.iter().all(lies_outside)
