@@ -2,7 +2,7 @@
 
 Each data set is drawn by t-SNE or UMAP at a good or a bad setting, and then given to `tearline islands` and
 `tearline gap`. Layouts are slow to make, so they are kept in a folder. This needs umap-learn, openTSNE and
-scikit-learn. The method was developed on seeds below 10,000, so the default seeds are an independent test.
+scikit-learn. The valley test was developed on seeds below 10,000, so the default seeds test it independently.
 """
 
 import argparse
