@@ -1,4 +1,4 @@
-//! Per-point values that may come from a sample. A sample may favour the worst points, so any summary must use its weights.
+//! Per-point values that may come from a sample. It may favour the worst points, so a summary must use its weights.
 
 use super::sample::Sample;
 use crate::shared::Shared;

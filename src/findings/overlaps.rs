@@ -11,7 +11,7 @@ const LEAST_LINKS: usize = 10;
 const LEAST_LAYER: usize = 10;
 /// A point is among the other piece when this share of its drawn neighbours are of it.
 const AMONG: f64 = 0.4;
-/// With a smaller share of its own piece, a point is scattered elsewhere, and is not a part of what is drawn side by side.
+/// With a smaller share of its own piece, a point is scattered elsewhere, and is no part of a side.
 const WITH_ITS_OWN: f64 = 0.2;
 /// Pieces that mix in no more than this share of each are side by side, more than on top of each other.
 const FRINGE: f64 = 0.3;

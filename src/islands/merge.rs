@@ -133,7 +133,7 @@ impl<'a> Merger<'a> {
         self.sizes[border.groups[0] as usize].min(self.sizes[border.groups[1] as usize])
     }
 
-    /// Whether few of the smaller group's links stay inside it. It is then a scrap of a cloud, with no valley around it.
+    /// Whether few of the smaller group's links stay inside it. It is then a scrap of a cloud, and has no valley.
     fn is_porous(&self, border: &Border) -> bool {
         let [a, b] = border.groups.map(|group| group as usize);
         let group = if self.sizes[a] <= self.sizes[b] { a } else { b };

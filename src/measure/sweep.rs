@@ -207,7 +207,7 @@ impl<'a> Sweep<'a> {
         self.lanes.iter().map(|lane| (lane.id, recording(lane))).collect()
     }
 
-    /// Estimates from the first `rows` of the schedule, in the order of the tasks. `early` gets those from the first few.
+    /// Estimates from the first `rows` of the schedule, in the order of the tasks. `early` gets a first set.
     pub fn first_rows(
         mut self,
         rows: usize,

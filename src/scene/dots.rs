@@ -61,7 +61,7 @@ const STEPS: usize = 254;
 const SHUFFLE_BITS: u32 = 9;
 /// A selection of more points than this is not enlarged.
 const MOST_MARKED: usize = 20_000;
-/// So many of the points past the hot end are enlarged. More would cover the rest, and make the plot look worse than it is.
+/// So many of the points past the hot end are enlarged. More would make the plot look worse than it is.
 const MOST_WORST: usize = 2000;
 
 impl Dots {
