@@ -132,6 +132,18 @@ impl Graph {
         Self { k, neighbours, radii, relative_distances, sample: self.sample.clone(), ..*self }
     }
 
+    /// A complete graph with the points of `order` first to last, and no distances. `place` is the inverse of `order`.
+    pub fn renumbered(&self, order: &[u32], place: &[u32]) -> Self {
+        let mut neighbours = vec![0; order.len() * self.k];
+        neighbours.par_chunks_mut(self.k).zip(order).with_min_len(1024).for_each(|(list, &old)| {
+            for (neighbour, &other) in list.iter_mut().zip(self.neighbours(old as usize)) {
+                *neighbour = place[other as usize];
+            }
+        });
+        let radii = order.iter().map(|&old| self.radii[old as usize]).collect();
+        Self::new(order.len(), neighbours, radii, None)
+    }
+
     /// The exact graph of a projection, in time close to linear.
     pub fn of_projection(projection: &Projection, k: usize, progress: &Progress) -> Result<Self> {
         let (neighbours, radii) = drawn_neighbours(projection.lanes(), projection.points(), k, &progress.quiet())?;

@@ -109,6 +109,7 @@ impl Pieces {
             Relief::Valley => Reason::Valley,
             _ if smaller < LEAST_POINTS || !have_pieces => Reason::FewPoints,
             Relief::Level if is_sparse && !contact.is_surely_level() => Reason::FewPoints,
+            Relief::Level if contact.is_among_others(smaller) => return Ok((self.way_round(groups), None)),
             Relief::Level => Reason::Level,
             Relief::Doubtful if barely_touch && !is_sparse && !self.others_in_pieces_of(groups).is_empty() => {
                 return Ok((self.way_round(groups), None));

@@ -8,8 +8,6 @@ use super::valley::{Profile, Relief};
 use crate::sampling::quantile;
 
 const MOST_CONTACTS: usize = 3;
-/// So many are looked at before two groups are called continuous on the word of one.
-const POLLED_CONTACTS: usize = 7;
 /// The points of each group that the axis is fitted to.
 const MOST_FITTED: usize = 200;
 /// Those lie within this many of the contact's own radii, where the data is nearly flat.
@@ -52,7 +50,7 @@ pub struct Encounter {
 }
 
 /// The contact whose dip is least likely by chance.
-fn clearest(contacts: Vec<Contact>) -> Option<Contact> {
+pub fn clearest(contacts: Vec<Contact>) -> Option<Contact> {
     let p = |contact: &Contact| contact.valley.map_or(1.0, |valley| valley.p);
     contacts.into_iter().min_by(|a, b| p(a).total_cmp(&p(b)))
 }
@@ -69,7 +67,7 @@ impl Terrain {
         encounter: Encounter,
     ) -> Option<Contact> {
         let mut contacts: Vec<Contact> = Vec::new();
-        for contact in self.contacts(side_of, crossings, encounter).take(MOST_CONTACTS) {
+        for contact in self.contacts(side_of, crossings.iter().copied(), encounter).take(MOST_CONTACTS) {
             // A valley elsewhere does not count against the densest contact, if that shows next to no dip.
             let is_nearly_level =
                 contacts.is_empty() && contact.valley.is_some_and(|dip| dip.p > 0.01 && dip.inside > 3);
@@ -84,18 +82,18 @@ impl Terrain {
     /// One at each of the crossings that lies away from those before it.
     fn contacts(
         &self,
-        side_of: &impl Fn(u32) -> Option<usize>,
-        crossings: &[Crossing],
+        side_of: impl Fn(u32) -> Option<usize>,
+        crossings: impl IntoIterator<Item = Crossing>,
         encounter: Encounter,
     ) -> impl Iterator<Item = Contact> {
         let mut covered: Vec<u32> = Vec::new();
-        crossings.iter().filter_map(move |crossing| {
+        crossings.into_iter().filter_map(move |crossing| {
             if crossing.ends.iter().any(|end| covered.binary_search(end).is_ok()) {
                 return None;
             }
             let mut ends = crossing.ends;
             ends.sort_by_key(|&end| side_of(end));
-            let (contact, fitted) = self.contact_at(ends, side_of, encounter);
+            let (contact, fitted) = self.contact_at(ends, &side_of, encounter);
             covered.extend(fitted.concat());
             covered.sort_unstable();
             Some(contact)
@@ -108,35 +106,14 @@ impl Terrain {
         self.deciding_contact(&side_of, &crossings, encounter)
     }
 
-    /// The clearest valley between two such lists, if more of the places where they meet have a valley than are level.
-    pub fn prevailing_valley(&self, groups: [&[u32]; 2]) -> Option<Contact> {
+    /// The contacts of two such lists, the densest first.
+    pub fn contacts_between(&self, groups: [&[u32]; 2]) -> impl Iterator<Item = Contact> {
         let (side_of, crossings, encounter) = self.border_between(groups);
-        let mut valleys = Vec::new();
-        let mut level = 0;
-        for contact in self.contacts(&side_of, &crossings, encounter).take(POLLED_CONTACTS) {
-            match contact.relief {
-                Relief::Valley => valleys.push(contact),
-                Relief::Level if 2 * (level + 1) >= POLLED_CONTACTS => return None,
-                Relief::Level => level += 1,
-                Relief::Doubtful => {}
-            }
-        }
-        if valleys.len() > level { clearest(valleys) } else { None }
-    }
-
-    /// Of up to `most` places where two such lists meet: how many are surely level, and how many have a valley.
-    pub fn poll(&self, groups: [&[u32]; 2], most: usize) -> (usize, usize) {
-        let (side_of, crossings, encounter) = self.border_between(groups);
-        let (mut level, mut valleys) = (0, 0);
-        for contact in self.contacts(&side_of, &crossings, encounter).take(most) {
-            level += usize::from(contact.is_surely_level() && !contact.needs_others(self.links.points()));
-            valleys += usize::from(contact.relief == Relief::Valley);
-        }
-        (level, valleys)
+        self.contacts(side_of, crossings, encounter)
     }
 
     /// The side of each point, and the sorted links between the sides.
-    fn border_between(&self, groups: [&[u32]; 2]) -> (impl Fn(u32) -> Option<usize>, Vec<Crossing>, Encounter) {
+    fn border_between(&self, groups: [&[u32]; 2]) -> (impl Fn(u32) -> Option<usize> + use<>, Vec<Crossing>, Encounter) {
         let mut sides = vec![None; self.links.points()];
         for (side, group) in (0u8..).zip(groups) {
             for &point in group {
@@ -166,6 +143,19 @@ impl Terrain {
         (side_of, crossings, Encounter { smaller: groups[smaller].len(), is_bottleneck: false })
     }
 
+    /// The ends of a link and their neighbours, in order.
+    fn around(&self, ends: [u32; 2]) -> Vec<u32> {
+        let mut around = [&ends, self.links.neighbours(ends[0]), self.links.neighbours(ends[1])].concat();
+        around.sort_unstable();
+        around.dedup();
+        around
+    }
+
+    /// Whether the data fills several dimensions around a link.
+    pub fn is_thick_at(&self, ends: [u32; 2]) -> bool {
+        self.intrinsic_dimension(&self.around(ends)) >= LEAST_DIMENSION
+    }
+
     /// The contact at a link, and the points of each group that its axis was fitted to.
     fn contact_at(
         &self,
@@ -174,9 +164,7 @@ impl Terrain {
         Encounter { smaller, is_bottleneck }: Encounter,
     ) -> (Contact, [Vec<u32>; 2]) {
         let dimensions = self.coordinates.dimensions();
-        let mut around = [&ends, self.links.neighbours(ends[0]), self.links.neighbours(ends[1])].concat();
-        around.sort_unstable();
-        around.dedup();
+        let around = self.around(ends);
         let vectors = self.coordinates.gather(&around);
         let origin = mean_vector(&vectors, dimensions);
         let square_from_origin = |point: u32| self.coordinates.along_and_square(point, &origin, &origin)[1];
@@ -190,9 +178,7 @@ impl Terrain {
         }
         let axis = Axis::fit(&self.coordinates, [&fitted[0], &fitted[1]], origin);
         let mut contact = Tube::new(self, axis, &around).examine(side_of, smaller);
-        contact.is_thick = contact.relief == Relief::Doubtful
-            && !contact.is_on_branch
-            && self.intrinsic_dimension(&around) >= LEAST_DIMENSION;
+        contact.is_thick = contact.relief == Relief::Doubtful && !contact.is_on_branch && self.is_thick_at(ends);
         if contact.relief != Relief::Valley
             && !contact.is_on_branch
             && smaller >= LEAST_CORE

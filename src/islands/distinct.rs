@@ -93,20 +93,8 @@ impl Distinct {
         Ok(Self {
             rows: old_points.iter().map(|&old| rows[old as usize]).collect(),
             of_row: of_row.iter().map(|&old| place[old as usize]).collect(),
-            graph: Self::reordered(graph, &old_points, &place),
+            graph: graph.renumbered(&old_points, &place),
         })
-    }
-
-    /// The graph with the points of `order` first to last. `place` is the inverse of `order`.
-    fn reordered(graph: &Graph, order: &[u32], place: &[u32]) -> Graph {
-        let mut neighbours = vec![0; order.len() * graph.k()];
-        neighbours.par_chunks_mut(graph.k()).zip(order).with_min_len(1024).for_each(|(list, &old)| {
-            for (neighbour, &other) in list.iter_mut().zip(graph.neighbours(old as usize)) {
-                *neighbour = place[other as usize];
-            }
-        });
-        let radii = order.iter().map(|&old| graph.row(old as usize).radius).collect();
-        Graph::new(order.len(), neighbours, radii, None)
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::pieces::Pieces;
 use crate::data::Projection;
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::graph::{Graph, Graphs};
 use crate::progress::Progress;
 
 /// The points are in the order that the pieces give them. One copy stands for the rest.
@@ -13,19 +13,23 @@ pub struct DistinctPlot {
     /// Each point's row.
     pub rows: Vec<u32>,
     pub projection: Projection,
-    /// It is made anew even with no duplicates, so that ties on the plot do not go by row.
     pub graph: Graph,
 }
 
 impl DistinctPlot {
     /// There is none when all rows are copies of one.
-    pub fn new(projection: &Projection, pieces: &Pieces, progress: &Progress) -> Result<Option<Self>> {
-        let rows = best_placed_copies(projection, pieces);
+    pub fn new(graphs: Graphs, pieces: &Pieces, progress: &Progress) -> Result<Option<Self>> {
+        let rows = best_placed_copies(graphs.projection, pieces);
         if rows.len() < 2 {
             return Ok(None);
         }
-        let projection = projection.of_points("", &rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
-        let graph = Graph::of_projection(&projection, pieces.distinct_graph().k(), progress)?;
+        let projection = graphs.projection.of_points("", &rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
+        // For exact results the graph is made anew even with no duplicates, so that ties on the plot do not go by row.
+        let graph = if pieces.recall().is_some() && rows.len() == graphs.projection.points() {
+            graphs.drawn.renumbered(&rows, pieces.distinct_points())
+        } else {
+            Graph::of_projection(&projection, pieces.distinct_graph().k(), progress)?
+        };
         Ok(Some(Self { rows, projection, graph }))
     }
 }

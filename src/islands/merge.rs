@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::adjacency::Adjacency;
 use super::contact::{Crossing, Encounter};
-use super::sets::{DisjointSets, NO_GROUP, members_of_groups};
+use super::sets::{DisjointSets, NO_GROUP};
 use super::tube::Terrain;
 use super::valley::Relief;
 use crate::error::Result;
@@ -18,6 +18,8 @@ const GROWTH: f64 = 1.3;
 const MOST_IN_VIEW: usize = 2000;
 /// A border is slight when it has less than this share of the smaller group's links.
 const SLIGHT: f64 = 0.05;
+/// With a smaller share still, it is too thin to run through a cloud.
+const THREADBARE: f64 = 0.01;
 /// A border is a bottleneck when it has less than this share of the links that hold each of its groups together.
 const BOTTLENECK: f64 = 0.25;
 /// About this share of a cell's links would cross a cut through it. A larger first group is no cell, and may be a curve.
@@ -29,6 +31,10 @@ const POROUS: f64 = 0.3;
 const LEAST_TESTED: usize = 4;
 /// A group this small that may lie beyond a valley is left alone. A larger one would have shown the valley.
 const LEAST_DOUBTED: usize = 20;
+/// A smaller group has too few places to poll.
+const LEAST_POLLED: usize = 400;
+/// It takes more places to show a valley.
+const LEAST_PARTED: usize = 1000;
 
 /// Where two groups touch.
 struct Border {
@@ -69,6 +75,8 @@ pub struct Merged {
 struct Merger<'a> {
     terrain: &'a Terrain,
     cell_of: &'a [u32],
+    /// Per cell.
+    members: Vec<Vec<u32>>,
     seeds: Seeds,
     /// Per cell. A group has the number of its first cell.
     group_of: Vec<u32>,
@@ -112,21 +120,28 @@ pub fn merge(terrain: &Terrain, cell_of: &[u32], seeds: Seeds, progress: &Progre
 impl<'a> Merger<'a> {
     fn new(terrain: &'a Terrain, cell_of: &'a [u32], seeds: Seeds) -> Self {
         let cells = cell_of.iter().filter(|&&cell| cell != NO_GROUP).max().map_or(0, |&last| last + 1);
-        let mut sizes = vec![0; cells as usize];
-        for &cell in cell_of.iter().filter(|&&cell| cell != NO_GROUP) {
-            sizes[cell as usize] += 1;
+        let mut members = vec![Vec::new(); cells as usize];
+        for (point, &cell) in (0..).zip(cell_of).filter(|(_, cell)| **cell != NO_GROUP) {
+            members[cell as usize].push(point);
         }
-        let borders = first_borders(&terrain.links, cell_of);
+        let sizes: Vec<usize> = members.iter().map(Vec::len).collect();
+        let borders = first_borders(&terrain.links, cell_of, &members);
         let cohesions = sizes
             .iter()
             .map(|&size| CELL_COHESION * (size.min(LARGEST_CELL) * terrain.links.graph.k()) as f64)
             .collect();
-        let mut inner_links = vec![0; sizes.len()];
-        for (point, &cell) in (0..).zip(cell_of).filter(|(_, cell)| **cell != NO_GROUP) {
-            let neighbours = terrain.links.neighbours(point).iter();
-            inner_links[cell as usize] += neighbours.filter(|&&other| cell_of[other as usize] == cell).count();
-        }
-        Self { terrain, cell_of, seeds, group_of: (0..cells).collect(), sizes, cohesions, inner_links, borders }
+        let links_inside = |members: &Vec<u32>| {
+            let neighbours = members.iter().flat_map(|&point| terrain.links.neighbours(point));
+            neighbours.filter(|&&other| cell_of[other as usize] == cell_of[members[0] as usize]).count()
+        };
+        let inner_links = members.par_iter().map(links_inside).collect();
+        let group_of = (0..cells).collect();
+        Self { terrain, cell_of, members, seeds, group_of, sizes, cohesions, inner_links, borders }
+    }
+
+    fn points_of(&self, group: u32) -> Vec<u32> {
+        let cells = self.members.iter().zip(&self.group_of).filter(|&(_, &own)| own == group);
+        cells.flat_map(|(members, _)| members).copied().collect()
     }
 
     fn smaller(&self, border: &Border) -> usize {
@@ -254,7 +269,32 @@ impl<'a> Merger<'a> {
                 relief => relief,
             };
         }
+        if smaller >= LEAST_POLLED {
+            test.relief = self.polled(border, test.relief);
+        }
         test
+    }
+
+    /// The relief of a long border. A poll can overturn `tested` where the number of links speaks against it.
+    fn polled(&self, border: &Border, tested: Relief) -> Relief {
+        let k = self.terrain.links.graph.k();
+        // Any cut through a curve has fewer than k² links, and next to none by chance. One through a cloud has far more.
+        let is_cloud = |&group: &u32| self.cohesions[group as usize] > (3 * k * k) as f64;
+        let is_thick = self.terrain.is_thick_at(border.crossings[0].ends);
+        if is_thick && border.links < 2 * k && border.groups.iter().all(is_cloud) {
+            return Relief::Valley;
+        }
+        let share = border.links as f64 / (self.smaller(border) * k) as f64;
+        let is_in_doubt = match tested {
+            Relief::Valley => share >= THREADBARE,
+            // In few dimensions a level place is no fluke.
+            _ => is_thick && share < SLIGHT && self.smaller(border) >= LEAST_PARTED,
+        };
+        if !is_in_doubt {
+            return tested;
+        }
+        let [first, second] = border.groups.map(|group| self.points_of(group));
+        self.terrain.poll([&first, &second]).unwrap_or(tested)
     }
 
     /// Joins the two groups of each of these borders, and the borders that then run between the same groups.
@@ -310,7 +350,7 @@ impl<'a> Merger<'a> {
 }
 
 /// Each with the densest of its links, in the order of their groups.
-fn first_borders(links: &Adjacency, cell_of: &[u32]) -> Vec<Border> {
+fn first_borders(links: &Adjacency, cell_of: &[u32], members: &[Vec<u32>]) -> Vec<Border> {
     // A cell's points share most of their neighbours, so taking them together keeps those in cache.
     let borders_of = |members: &Vec<u32>| {
         let own = cell_of[members[0] as usize];
@@ -332,7 +372,7 @@ fn first_borders(links: &Adjacency, cell_of: &[u32]) -> Vec<Border> {
         }
         found.into_iter().map(move |(other, (count, best))| ([own.min(other), own.max(other)], count, best))
     };
-    let mut halves: Vec<_> = members_of_groups(cell_of, 1).par_iter().flat_map_iter(borders_of).collect();
+    let mut halves: Vec<_> = members.par_iter().filter(|cell| !cell.is_empty()).flat_map_iter(borders_of).collect();
     halves.par_sort_unstable_by_key(|&(groups, _, best)| (groups, best.sparseness.to_bits(), best.ends[0]));
     let border = |halves: &[([u32; 2], usize, Crossing)]| {
         let (groups, _, best) = halves[0];

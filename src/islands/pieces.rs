@@ -7,7 +7,6 @@ use super::cells::cells;
 use super::coordinates::Coordinates;
 use super::distinct::Distinct;
 use super::merge::{Seeds, merge};
-use super::poll::join_level_borders;
 use super::sets::{NO_GROUP, groups_of_points, members_of_groups};
 use super::split::{deal_by_valleys, split_at_valleys};
 use super::tube::Terrain;
@@ -117,8 +116,7 @@ fn joined(terrain: &Terrain, cell_of: &[u32], progress: &Progress) -> Result<Vec
         // A cut may have run through a piece as well as along a valley.
         merged = merge(terrain, &groups_of_points(&groups, cell_of.len()), Seeds::Groups, &progress.quiet())?;
     }
-    let groups = join_level_borders(terrain, members_of_groups(&merged.group_of, 1), progress)?;
-    let mut group_of = groups_of_points(&groups, cell_of.len());
+    let mut group_of = merged.group_of.clone();
     deal_by_valleys(terrain, &mut group_of, progress)?;
     for (group, before_dealing) in group_of.iter_mut().zip(&merged.group_of) {
         if merged.doubtful.binary_search(before_dealing).is_ok() {

@@ -1,76 +1,64 @@
-//! Joins large groups whose border is level in many places.
+//! What a long border is like in most places.
 //!
-//! Groups are first joined on the word of their three densest contacts. Along a border of thousands of links those few
-//! can all dip by chance, and a cloud is then cut through its middle.
+//! Groups are joined or kept apart on the word of their three densest contacts. Among thousands of links, those few can
+//! all dip by chance, which would cut a cloud through its middle. Or one can look level, which would join two clouds.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use super::contact::clearest;
+use super::tube::{Contact, Terrain};
+use super::valley::Relief;
 
-use super::sets::groups_of_points;
-use super::tube::Terrain;
-use crate::error::Result;
-use crate::progress::Progress;
+const MOST_PLACES: usize = 32;
+const CLEAR_LEAD: usize = 4;
+const LEAST_LEVEL_PLACES: usize = 2;
+/// A real bridge is level where its groups meet, and they meet in few other places.
+const LEAST_VALLEYS: usize = 8;
+/// Of the places that are level or have a valley, at most the first share are level along a valley, and at least the
+/// second through a cloud.
+const LEVEL_SHARES: [f64; 2] = [0.2, 0.25];
 
-/// A smaller group has too few places to poll.
-const LEAST_GROUP: usize = 1000;
-/// With a smaller share of the smaller group's links, a border is too thin to run through a cloud.
-const LEAST_LINK_SHARE: f64 = 0.01;
-const POLLED_PLACES: usize = 32;
-const LEAST_LEVEL_PLACES: usize = 4;
-/// Of the places that are level or have a valley. Between Fashion-MNIST's real pieces, a fifth at most are level.
-const LEAST_LEVEL_SHARE: f64 = 0.3;
-
-/// The groups, with the most level borders joined first. Each group is sorted.
-pub fn join_level_borders(terrain: &Terrain, mut groups: Vec<Vec<u32>>, progress: &Progress) -> Result<Vec<Vec<u32>>> {
-    let mut is_new = vec![true; groups.len()];
-    while is_new.contains(&true) {
-        let mut borders = long_borders(terrain, &groups);
-        borders.retain(|border| border.iter().any(|&group| is_new[group]));
-        let poll = |&[a, b]: &[usize; 2]| {
-            progress.check()?;
-            let (level, valleys) = terrain.poll([&groups[a], &groups[b]], POLLED_PLACES);
-            let share = level as f64 / (level + valleys) as f64;
-            Ok((level >= LEAST_LEVEL_PLACES && share >= LEAST_LEVEL_SHARE).then_some((share, [a, b])))
-        };
-        let polled: Vec<_> = borders.par_iter().map(poll).collect::<Result<_>>()?;
-        let mut level: Vec<(f64, [usize; 2])> = polled.into_iter().flatten().collect();
-        level.sort_by(|a, b| b.0.total_cmp(&a.0));
-
-        // A joined group's other borders are polled again, so that it cannot chain two that have a valley between them.
-        is_new.fill(false);
-        for (_, [a, b]) in level {
-            if !is_new[a] && !is_new[b] {
-                let absorbed = std::mem::take(&mut groups[b]);
-                groups[a].extend(absorbed);
-                groups[a].sort();
-                is_new[a] = true;
-                is_new[b] = true;
-            }
-        }
-    }
-    groups.retain(|group| !group.is_empty());
-    Ok(groups)
+#[derive(Default)]
+struct Votes {
+    level: usize,
+    valleys: Vec<Contact>,
 }
 
-/// The pairs of large groups that many links join, in order.
-fn long_borders(terrain: &Terrain, groups: &[Vec<u32>]) -> Vec<[usize; 2]> {
-    let group_of = groups_of_points(groups, terrain.links.points());
-    let is_large = |group: usize| groups.get(group).is_some_and(|members| members.len() >= LEAST_GROUP);
-    let mut links: FxHashMap<[usize; 2], usize> = FxHashMap::default();
-    for (own, members) in groups.iter().enumerate().filter(|&(group, _)| is_large(group)) {
-        for &neighbour in members.iter().flat_map(|&point| terrain.links.neighbours(point)) {
-            let other = group_of[neighbour as usize] as usize;
-            if other != own && is_large(other) {
-                *links.entry([own.min(other), own.max(other)]).or_default() += 1;
-            }
+impl Terrain {
+    /// The relief that prevails between two lists of points, if they meet in enough places to tell.
+    pub fn poll(&self, groups: [&[u32]; 2]) -> Option<Relief> {
+        let is_level = |contact: &Contact| contact.is_surely_level() && !contact.needs_others(self.links.points());
+        let Votes { level, valleys } = self.votes(groups, is_level);
+        let share = level as f64 / (level + valleys.len()) as f64;
+        if share <= LEVEL_SHARES[0] && valleys.len() >= LEAST_VALLEYS {
+            Some(Relief::Valley)
+        } else if share >= LEVEL_SHARES[1] && level >= LEAST_LEVEL_PLACES {
+            Some(Relief::Level)
+        } else {
+            None
         }
     }
-    links.retain(|&[a, b], &mut crossing| {
-        crossing as f64 >= LEAST_LINK_SHARE * (groups[a].len().min(groups[b].len()) * terrain.links.graph.k()) as f64
-    });
-    let mut borders: Vec<[usize; 2]> = links.into_keys().collect();
-    borders.sort_unstable();
-    borders
+
+    /// The clearest valley between two such lists, if more of the places where they meet have a valley than are level.
+    pub fn prevailing_valley(&self, groups: [&[u32]; 2]) -> Option<Contact> {
+        let Votes { level, valleys } = self.votes(groups, |contact| contact.relief == Relief::Level);
+        if valleys.len() > level { clearest(valleys) } else { None }
+    }
+
+    /// It stops once more places would hardly turn the outcome.
+    fn votes(&self, groups: [&[u32]; 2], is_level: impl Fn(&Contact) -> bool) -> Votes {
+        let mut votes = Votes::default();
+        for contact in self.contacts_between(groups).take(MOST_PLACES) {
+            if contact.relief == Relief::Valley {
+                votes.valleys.push(contact);
+            } else if is_level(&contact) {
+                votes.level += 1;
+            }
+            let valleys = votes.valleys.len();
+            if votes.level >= CLEAR_LEAD + valleys || valleys >= LEAST_VALLEYS + CLEAR_LEAD * votes.level {
+                break;
+            }
+        }
+        votes
+    }
 }
 
 #[cfg(test)]
@@ -83,9 +71,37 @@ mod tests {
     use crate::data::Data;
     use crate::graph::Graph;
     use crate::pairs::{Distances, every_point};
+    use crate::progress::Progress;
 
     #[test]
-    fn a_cloud_that_was_cut_in_three_is_joined_and_a_valley_stays() {
+    fn large_clouds_are_one_piece_only_with_a_bridge_between_them() {
+        for (bridge, expected) in [(0, 2), (1200, 1)] {
+            let mut random = fastrand::Rng::with_seed(4);
+            let mut normal = || (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
+            let value = |(point, axis): (usize, usize)| match (point, axis) {
+                (..2000, _) | (..4000, 1..) => normal(),
+                (..4000, 0) => 9.0 + normal(),
+                (_, 0) => 9.0 * (point - 4000) as f64 / bridge as f64,
+                _ => 0.4 * normal(),
+            };
+            let data = Data::new(Array2::from_shape_fn((4000 + bridge, 6), value)).unwrap();
+            let pieces = crate::Examiner::new(&data).pieces(&Progress::new()).unwrap();
+            assert_eq!(pieces.members().len(), expected);
+        }
+    }
+
+    #[test]
+    fn a_long_noisy_line_is_not_cut_at_its_chance_gaps() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let mut values =
+            Array2::from_shape_fn((8000, 30), |_| 0.15 * ((0..12).map(|_| random.f64()).sum::<f64>() - 6.0));
+        values.column_mut(0).mapv_inplace(|noise| noise + 670.0 * random.f64());
+        let examiner = crate::Examiner::new(&Data::new(values).unwrap()).effort(crate::Effort::Quick);
+        assert_eq!(examiner.pieces(&Progress::new()).unwrap().members().len(), 1);
+    }
+
+    #[test]
+    fn a_cut_through_a_cloud_is_level_and_the_border_of_two_clouds_is_not() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut normal = || (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
         let offset = |point: usize, axis: usize| if point >= 6000 && axis == 0 { 5.5 } else { 0.0 };
@@ -100,7 +116,7 @@ mod tests {
         let links = Adjacency::new(Graph::approximate(&Distances::new(&data), 20, &progress).unwrap());
         let terrain = Terrain { links, coordinates: Coordinates::new(&data, &every_point(9000)) };
 
-        let joined = join_level_borders(&terrain, groups.clone(), &progress).unwrap();
-        assert_eq!(joined, [every_point(6000), groups[3].clone()]);
+        assert_eq!(terrain.poll([&groups[0], &groups[1]]), Some(Relief::Level));
+        assert_eq!(terrain.poll([&groups[..3].concat(), &groups[3]]), Some(Relief::Valley));
     }
 }

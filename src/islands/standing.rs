@@ -62,7 +62,7 @@ impl Islands {
     /// From complete graphs, and the pieces of the same data.
     pub(crate) fn new(graphs: Graphs, mut pieces: Arc<Pieces>, progress: &Progress) -> Result<Self> {
         progress.begin("Finding islands", 0);
-        let plot = DistinctPlot::new(graphs.projection, &pieces, progress)?;
+        let plot = DistinctPlot::new(graphs, &pieces, progress)?;
         let drawn = plot.as_ref().map(|plot| drawn_islands(graphs, plot, pieces.distinct_points())).unwrap_or_default();
         let island_of = groups_of_points(&drawn, graphs.projection.points());
         let mut islands: Vec<Island> = drawn

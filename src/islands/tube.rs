@@ -22,6 +22,8 @@ const FORK: f64 = 1.5;
 const THIN: f64 = 0.65;
 /// A slope is steep when one side is over this many times as dense as the other.
 const STEEP: usize = 3;
+/// Stragglers are fewer than one in so many of their group, and of the other points around them.
+const STRAGGLERS: usize = 20;
 const MOST_BRANCHES: usize = 4;
 const MOST_TRIMS: usize = 3;
 /// The points that the direction of a trim is fitted to, on each side.
@@ -62,6 +64,13 @@ impl Contact {
     pub fn needs_others(&self, points: usize) -> bool {
         let alone = Profile { groups: self.profile.groups.clone(), others: Vec::new(), ..self.profile };
         Self::new(alone, points).relief == Relief::Valley
+    }
+
+    /// Whether the tube runs through other points, and takes in only stragglers of a group. The smaller group has
+    /// `smaller` points.
+    pub fn is_among_others(&self, smaller: usize) -> bool {
+        let seen = self.profile.groups[0].len().min(self.profile.groups[1].len());
+        STRAGGLERS * seen < self.profile.others.len().min(smaller)
     }
 
     /// Whether there is a dip that would count, had the place not been chosen for it.
