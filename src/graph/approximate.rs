@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use super::cells::{Cells, FITTED_PER_CELL};
 use super::copies::Copies;
 use super::lists::{Graph, Nearest};
+use super::precision::{DIMENSIONS_FOR_BYTES, Precision};
 use super::reach::Trials;
 use super::recall::measured_recall;
 use super::refine::refine;
@@ -25,10 +26,13 @@ use crate::progress::Progress;
 const MOST_SWEPT: usize = 4000;
 /// A search that finds a smaller share of the true neighbours is done again.
 const LEAST_RECALL: f64 = 0.95;
-/// A graph is refined while it holds a smaller share of the trials' neighbours.
+/// A graph is refined if the cells give it a smaller share of the trials' neighbours.
 const GOOD_RECALL: f64 = 0.968;
-/// The least share that the cells alone must give, at each attempt. The last does without codes.
-const AIMS: [f64; 3] = [0.84, 0.95, 0.99];
+/// A second round gains a tenth of what the first does, so it is made only below this share.
+const FAIR_RECALL: f64 = 0.954;
+/// The least share that the cells alone must give at each attempt, and its codes, if it has any.
+const ATTEMPTS: [(f64, Option<Precision>); 4] =
+    [(0.82, Some(Precision::Bytes)), (0.9, Some(Precision::Bytes)), (0.95, Some(Precision::Words)), (0.99, None)];
 const MOST_ROUNDS: usize = 3;
 /// Multiplications per point that take about as long as the rest of the work on it.
 const CHEAP: usize = 200_000;
@@ -53,13 +57,15 @@ impl Graph {
     /// At least 95% of each point's `k` nearest on average, with their exact distances. It is exact where that is as
     /// cheap. `k` must be below the number of points.
     pub fn approximate(distances: &Distances, k: usize, progress: &Progress) -> Result<Self> {
-        Self::searched(distances, Goal { k, spare: 0, multiplications: CHEAP }, progress)
+        let spare = usize::from(coarsest_for(distances.data()) == Precision::Bytes);
+        Self::searched(distances, Goal { k, spare, multiplications: CHEAP }, progress)
     }
 
     /// The same with a wider search, which in data of few dimensions most often misses nothing at all.
     pub fn nearly_exact(distances: &Distances, k: usize, progress: &Progress) -> Result<Self> {
         let multiplications = (THOROUGH / distances.points()).max(CHEAP);
-        Self::searched(distances, Goal { k, spare: 2, multiplications }, progress)
+        let spare = if coarsest_for(distances.data()) == Precision::Bytes { 7 } else { 2 };
+        Self::searched(distances, Goal { k, spare, multiplications }, progress)
     }
 
     /// Whether [`nearly_exact`](Self::nearly_exact) can afford a search that is wide enough to be worth making.
@@ -74,7 +80,7 @@ impl Graph {
             return Self::of_data(distances, k, progress);
         }
         distances.release_buffers();
-        check_memory((data.points() * (2 * data.dimensions() + 8 * k + 64)) as u64, "finding neighbours in this data")?;
+        check_memory((data.points() * (3 * data.dimensions() + 8 * k + 64)) as u64, "finding neighbours in this data")?;
         let copies = Copies::new(distances.hashed());
         let distinct = copies.originals.len();
         if distinct <= 2 * (k + goal.spare) {
@@ -84,11 +90,13 @@ impl Graph {
         let frame = Frame::new(data, &copies.shuffled[..distinct.min(31)]);
         let count = cell_count(distinct, k);
         let sample = &copies.shuffled[..distinct.min(FITTED_PER_CELL * count)];
-        let cells = Cells::new(&frame, &copies.originals, sample, count, progress)?;
+        let coarsest = coarsest_for(data);
+        let cells = Cells::new(&frame, &copies.originals, sample, count, coarsest, progress)?;
 
-        for (attempt, least_aim) in AIMS.into_iter().enumerate() {
-            let is_coded = data.metric().is_straight_line() && attempt + 1 < AIMS.len();
-            let index = Index::new(&frame, distances.hashed(), &cells, k + 1 + goal.spare, is_coded, progress)?;
+        for (least_aim, codes) in ATTEMPTS {
+            let codes = codes.filter(|_| data.metric().is_straight_line());
+            let precision = codes.map(|own| if own == Precision::Bytes { coarsest } else { own });
+            let index = Index::new(&frame, distances.hashed(), &cells, k + 1 + goal.spare, precision, progress)?;
             let mut graph = of_originals(index, least_aim, goal, progress)?;
             copies.fill_in(&mut graph);
             let recall = measured_recall(&graph, distances.hashed(), progress)?;
@@ -105,9 +113,13 @@ impl Graph {
     }
 }
 
+fn coarsest_for(data: &Data) -> Precision {
+    if DIMENSIONS_FOR_BYTES.contains(&data.dimensions()) { Precision::Bytes } else { Precision::Words }
+}
+
 /// Every point is compared with every centre, and with the members of a few dozen cells. This balances the two.
 fn cell_count(points: usize, k: usize) -> usize {
-    let count = 2.0 * (points as f64).sqrt();
+    let count = 1.6 * (points as f64).sqrt();
     (count as usize).min(points / (2 * k)).max(1)
 }
 
@@ -135,19 +147,20 @@ fn of_few_originals(distances: &Distances, copies: &Copies, k: usize, progress: 
 fn of_originals(index: Index, least_aim: f64, goal: Goal, progress: &Progress) -> Result<Graph> {
     let Index { frame, cells, .. } = index;
     let data = frame.data;
-    let trials = Trials::new(&index, progress)?;
+    let trials = Trials::new(&index, goal.k, progress)?;
     let cheap_pairs = goal.multiplications / data.dimensions();
     let mut reach = trials.affordable_reach(cheap_pairs).max(trials.reach(least_aim));
     // A wider search is worth more if it spares the refinement.
-    if trials.pairs(trials.reach(0.98)) <= 5 * cheap_pairs / 2 {
-        reach = reach.max(trials.reach(0.98));
+    let unrefined = trials.reach(GOOD_RECALL + 0.005);
+    if trials.pairs(unrefined) <= 5 * cheap_pairs / 2 {
+        reach = reach.max(unrefined);
     }
     let aim = trials.share_within(reach);
     let is_refined = aim < GOOD_RECALL;
     let (mut graph, seen) = search(index, reach, is_refined, data, goal.k, progress)?;
     let sieve = (is_refined && data.metric().is_straight_line()).then(|| Sieve::new(frame));
     for _ in 0..MOST_ROUNDS {
-        if !is_refined || trials.share_found(&graph) >= GOOD_RECALL {
+        if !is_refined || trials.share_found(&graph) >= FAIR_RECALL {
             break;
         }
         refine(&mut graph, data, sieve.as_ref(), cells, &seen, progress)?;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::codes::{Codes, TILE_ROWS, Tile};
+use super::precision::Precision;
 use super::vectors::{Frame, Vectors};
 use crate::error::Result;
 use crate::pairs::{every_point, in_parallel};
@@ -11,9 +12,11 @@ use crate::simd::*;
 
 /// The points per cell that the centres are fitted to.
 pub const FITTED_PER_CELL: usize = 24;
-const MEANS_STEPS: usize = 4;
+const MEANS_STEPS: usize = 8;
 /// Every point looks in this many cells, its own first, before it decides on any others.
 pub const FIRST_CELLS: usize = 3;
+/// As a part of the squared distance from the origin. It is about five times the error of bytes.
+const CROWDED: f32 = 0.025;
 /// Points that are turned into vectors together.
 const BATCH: usize = 32 * TILE_ROWS;
 
@@ -29,10 +32,23 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// `sample` is some of the points in a random order, and at least as many as the cells.
-    pub fn new(frame: &Frame, points: &[u32], sample: &[u32], cells: usize, progress: &Progress) -> Result<Self> {
-        let centres = chained(&fitted_centres(frame, sample, cells, progress)?);
-        let coded_centres = coded(&centres);
+    /// `sample` is some of the points in a random order, and at least as many as the cells. The centres are coded as
+    /// coarsely as `coarsest`, if that tells them apart.
+    pub fn new(
+        frame: &Frame,
+        points: &[u32],
+        sample: &[u32],
+        cells: usize,
+        coarsest: Precision,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let mut centres = Vectors::default();
+        frame.write(&sample[..cells], &mut centres);
+        let precision =
+            if coarsest == Precision::Bytes && !are_crowded(&centres) { coarsest } else { Precision::Words };
+        fit(&mut centres, frame, sample, precision, progress)?;
+        let centres = chained(&centres);
+        let coded_centres = coded(&centres, precision);
         let batches: Vec<&[u32]> = points.chunks(BATCH).collect();
         let assign = |(vectors, tile): &mut (Vectors, Tile), batch: usize| {
             progress.advance(batches[batch].len())?;
@@ -70,27 +86,40 @@ impl Cells {
     }
 }
 
-fn coded(centres: &Vectors) -> Codes {
-    Codes::new(centres, &vec![0.0; centres.row(0).len()])
+fn coded(centres: &Vectors, precision: Precision) -> Codes {
+    Codes::new(centres, &vec![0.0; centres.row(0).len()], precision)
 }
 
-/// A few steps of Lloyd's algorithm, from the first points of the sample.
-fn fitted_centres(frame: &Frame, sample: &[u32], cells: usize, progress: &Progress) -> Result<Vectors> {
+/// Whether many are so near to a few others, for their distance from the origin, that bytes would confuse them.
+fn are_crowded(centres: &Vectors) -> bool {
+    let coded_centres = coded(centres, Precision::Words);
+    let mut tile = Tile::default();
+    let mut crowded = 0;
+    for chosen in every_point(centres.len()).chunks(TILE_ROWS) {
+        for (&centre, row) in chosen.iter().zip(coded_centres.rows(centres, chosen, &mut tile)) {
+            let norm: f32 = centres.row(centre as usize).iter().map(|value| value * value).sum();
+            crowded += usize::from(row.iter().filter(|&&square| square < CROWDED * norm).count() > FIRST_CELLS);
+        }
+    }
+    crowded > centres.len() / 20
+}
+
+/// A few steps of Lloyd's algorithm.
+fn fit(centres: &mut Vectors, frame: &Frame, sample: &[u32], precision: Precision, progress: &Progress) -> Result<()> {
     let vectors_of = |points: &[u32]| {
         let mut vectors = Vectors::default();
         frame.write(points, &mut vectors);
         vectors
     };
     let batches: Vec<Vectors> = sample.par_chunks(BATCH).map(vectors_of).collect();
-    let mut centres = vectors_of(&sample[..cells]);
     for _ in 0..MEANS_STEPS {
-        let coded_centres = coded(&centres);
+        let coded_centres = coded(centres, precision);
         let assign = |tile: &mut Tile, batch: usize| {
             progress.check()?;
             Ok(nearest_centres::<1>(&coded_centres, &batches[batch], tile))
         };
         let (nearest, _) = in_parallel(batches.len(), Tile::default, assign)?;
-        let mut sizes = vec![0.0; cells];
+        let mut sizes = vec![0.0; centres.len()];
         for (vectors, nearest) in batches.iter().zip(nearest) {
             for (at, [cell]) in nearest.into_iter().enumerate() {
                 // A running mean, which the first point replaces. A centre with no points stays where it is.
@@ -102,12 +131,12 @@ fn fitted_centres(frame: &Frame, sample: &[u32], cells: usize, progress: &Progre
             }
         }
     }
-    Ok(centres)
+    Ok(())
 }
 
 /// The centres in an order in which each is near to the last, so that a batch of points looks in few cells.
 fn chained(centres: &Vectors) -> Vectors {
-    let coded_centres = coded(centres);
+    let coded_centres = coded(centres, Precision::Words);
     let mut tile = Tile::default();
     let mut order = vec![0];
     while order.len() < centres.len() {

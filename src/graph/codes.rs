@@ -1,13 +1,12 @@
-//! Squared distances to about five digits, from a product of 16-bit integers.
+//! Squared distances from a product of small integers.
 //!
 //! Both points are counted from the centre of one cell, and each is scaled to the full range of the integers. So the
 //! error is a part of the cell's size, however far apart the cells are.
 
-use super::vectors::{VECTOR_PADDING, Vectors};
+use super::precision::{Precision, Scale, Side, add_products, encode, totals};
+use super::vectors::Vectors;
 use crate::simd::*;
 
-/// The length of a coded vector. The product of two stays within 32 bits.
-const CODED_LENGTH: f32 = 32_000.0;
 /// Points whose rows are computed together.
 pub const TILE_ROWS: usize = 12;
 /// They take turns, so many at a time. With two vectors across, more would not fit in 16 registers.
@@ -17,13 +16,14 @@ const AHEAD: usize = 24;
 /// Members that lie side by side.
 pub const PANEL: usize = 32;
 
-/// Two coordinates of each member of a panel.
+/// A few coordinates of each member of a panel.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 struct Line([i32; PANEL]);
 
 /// Some points, laid out as the columns of a product.
 pub struct Codes {
+    precision: Precision,
     members: usize,
     centre: Vec<f32>,
     lines_in_panel: usize,
@@ -32,6 +32,8 @@ pub struct Codes {
     norms: Vec<f32>,
     /// Per member, the length of one step of its code.
     steps: Vec<f32>,
+    /// Per member, what the sum of its products starts from.
+    starts: Vec<i32>,
 }
 
 /// What one thread writes to while it computes the rows of up to [`TILE_ROWS`] points.
@@ -41,29 +43,25 @@ pub struct Tile {
     squares: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Scale {
-    norm: f32,
-    step: f32,
-}
-
 impl Codes {
-    pub fn new(vectors: &Vectors, centre: &[f32]) -> Self {
-        let lines_in_panel = vectors.dimensions().div_ceil(2);
+    pub fn new(vectors: &Vectors, centre: &[f32], precision: Precision) -> Self {
+        let lines_in_panel = vectors.dimensions().div_ceil(precision.packed());
         let padded = vectors.len().next_multiple_of(PANEL);
         let mut lines: Vec<Line> = bytemuck::zeroed_vec(padded / PANEL * lines_in_panel);
         let mut norms = vec![f32::INFINITY; padded];
         let mut steps = vec![0.0; padded];
-        let mut code = vec![0; centre.len() / 2];
+        let mut starts = vec![0; padded];
+        let mut code = vec![0; centre.len() / precision.packed()];
         for member in 0..vectors.len() {
-            let scale = vectorized!(encode(vectors.row(member), centre, &mut code));
+            let scale = vectorized!(encode(precision, Side::Column, vectors.row(member), centre, &mut code));
+            starts[member] = precision.start_of(&code);
             norms[member] = scale.norm;
             steps[member] = scale.step;
             for (line, &pair) in lines[member / PANEL * lines_in_panel..][..lines_in_panel].iter_mut().zip(&code) {
                 line.0[member % PANEL] = pair;
             }
         }
-        Self { members: vectors.len(), centre: centre.to_vec(), lines_in_panel, lines, norms, steps }
+        Self { precision, members: vectors.len(), centre: centre.to_vec(), lines_in_panel, lines, norms, steps, starts }
     }
 
     /// The squared distances to the members from each of up to [`TILE_ROWS`] of the vectors. A row is padded with
@@ -72,41 +70,31 @@ impl Codes {
         let width = self.norms.len();
         tile.codes.resize(TILE_ROWS * self.centre.len() / 2, 0);
         tile.squares.resize(tile.squares.len().max(TILE_ROWS * width), 0.0);
-        vectorized!(multiply(self, vectors, chosen, tile));
+        // Each precision gets loops of its own, with no branches in them.
+        match self.precision {
+            Precision::Words => vectorized!(multiply(Precision::Words, self, vectors, chosen, tile)),
+            Precision::Bytes => vectorized!(multiply(Precision::Bytes, self, vectors, chosen, tile)),
+        }
         tile.squares[..chosen.len() * width].chunks_mut(width.max(1))
     }
 }
 
-/// Writes the code of a vector less the centre, two coordinates to an integer.
 #[inline(always)]
-fn encode<S: Simd>(simd: S, vector: &[f32], centre: &[f32], code: &mut [i32]) -> Scale {
-    let lanes = S::f32s::LEN;
-    debug_assert!(vector.len().is_multiple_of(VECTOR_PADDING));
-    let mut sum = S::f32s::splat(simd, 0.0);
-    for_lanes!(simd: S::f32s, value in vector, centre in centre; { sum = (value - centre).mul_add(value - centre, sum); });
-    let norm = sum.reduce_sum();
-    let step = norm.max(f32::MIN_POSITIVE).sqrt() * (1.0 / CODED_LENGTH);
-    let factor = 1.0 / step;
-    let pieces = vector.chunks_exact(2 * lanes).zip(centre.chunks_exact(2 * lanes));
-    for ((values, centre), code) in pieces.zip(code.chunks_exact_mut(lanes)) {
-        let low = S::f32s::from_slice(simd, &values[..lanes]) - S::f32s::from_slice(simd, &centre[..lanes]);
-        let high = S::f32s::from_slice(simd, &values[lanes..]) - S::f32s::from_slice(simd, &centre[lanes..]);
-        let low: S::i32s = (low * factor).round_ties_even().to_int();
-        let high: S::i32s = (high * factor).round_ties_even().to_int();
-        low.saturating_narrow(high).bitcast::<S::i32s>().store_slice(code);
-    }
-    Scale { norm, step }
-}
-
-#[inline(always)]
-fn multiply<S: Simd>(simd: S, columns: &Codes, vectors: &Vectors, chosen: &[u32], tile: &mut Tile) {
+fn multiply<S: Simd>(
+    simd: S,
+    precision: Precision,
+    columns: &Codes,
+    vectors: &Vectors,
+    chosen: &[u32],
+    tile: &mut Tile,
+) {
     let lanes = S::i32s::LEN;
     let depth = columns.lines_in_panel;
     let width = columns.norms.len();
-    let code_length = columns.centre.len() / 2;
+    let code_length = columns.centre.len() / precision.packed();
     let mut scales = [Scale::default(); TILE_ROWS];
     for ((scale, code), &vector) in scales.iter_mut().zip(tile.codes.chunks_exact_mut(code_length)).zip(chosen) {
-        *scale = encode(simd, vectors.row(vector as usize), &columns.centre, code);
+        *scale = encode(simd, precision, Side::Row, vectors.row(vector as usize), &columns.centre, code);
     }
     let mut first = 0;
     while first < columns.members {
@@ -117,13 +105,13 @@ fn multiply<S: Simd>(simd: S, columns: &Codes, vectors: &Vectors, chosen: &[u32]
         for row in (0..chosen.len()).step_by(STRIP_ROWS) {
             let code = |row: usize| &tile.codes[row * code_length..][..depth];
             let codes = [code(row), code(row + 1), code(row + 2), code(row + 3)];
-            let sums = multiply_strip(simd, lines, offset, codes);
+            let sums = multiply_strip(simd, precision, &columns.starts[first..], lines, offset, codes);
             // Written out, because indexing the sums by a variable would force them out of their registers.
             let squares = &mut tile.squares[row * width + first..];
-            finish(simd, sums[0], scales[row], norms, steps, squares);
-            finish(simd, sums[1], scales[row + 1], norms, steps, &mut squares[width..]);
-            finish(simd, sums[2], scales[row + 2], norms, steps, &mut squares[2 * width..]);
-            finish(simd, sums[3], scales[row + 3], norms, steps, &mut squares[3 * width..]);
+            finish(simd, precision, sums[0], scales[row], norms, steps, squares);
+            finish(simd, precision, sums[1], scales[row + 1], norms, steps, &mut squares[width..]);
+            finish(simd, precision, sums[2], scales[row + 2], norms, steps, &mut squares[2 * width..]);
+            finish(simd, precision, sums[3], scales[row + 3], norms, steps, &mut squares[3 * width..]);
         }
         first += 2 * lanes;
     }
@@ -138,12 +126,15 @@ fn multiply<S: Simd>(simd: S, columns: &Codes, vectors: &Vectors, chosen: &[u32]
 #[inline(always)]
 fn multiply_strip<S: Simd>(
     simd: S,
+    precision: Precision,
+    starts: &[i32],
     lines: &[Line],
     offset: usize,
     codes: [&[i32]; STRIP_ROWS],
 ) -> [[S::i32s; 2]; STRIP_ROWS] {
     let lanes = S::i32s::LEN;
-    let mut sums = [[S::i32s::splat(simd, 0); 2]; STRIP_ROWS];
+    let start = [S::i32s::from_slice(simd, &starts[..lanes]), S::i32s::from_slice(simd, &starts[lanes..2 * lanes])];
+    let mut sums = [start; STRIP_ROWS];
     let terms = codes[0].iter().zip(codes[1]).zip(codes[2].iter().zip(codes[3]));
     for (line, ((&a, &b), (&c, &d))) in lines.iter().zip(terms) {
         let theirs = &line.0[offset..offset + 2 * lanes];
@@ -152,12 +143,12 @@ fn multiply_strip<S: Simd>(
         if lanes == 16 {
             prefetch_index::prefetch_index(theirs, AHEAD * PANEL + 16);
         }
-        let left: S::i16s = S::i32s::from_slice(simd, &theirs[..lanes]).bitcast();
-        let right: S::i16s = S::i32s::from_slice(simd, &theirs[lanes..]).bitcast();
+        let left = S::i32s::from_slice(simd, &theirs[..lanes]);
+        let right = S::i32s::from_slice(simd, &theirs[lanes..]);
         for (sums, ours) in sums.iter_mut().zip([a, b, c, d]) {
-            let ours: S::i16s = S::i32s::splat(simd, ours).bitcast();
-            sums[0] += left.pairwise_dot_product(ours);
-            sums[1] += right.pairwise_dot_product(ours);
+            let ours = S::i32s::splat(simd, ours);
+            sums[0] = add_products(simd, precision, sums[0], ours, left);
+            sums[1] = add_products(simd, precision, sums[1], ours, right);
         }
     }
     sums
@@ -165,12 +156,67 @@ fn multiply_strip<S: Simd>(
 
 /// d² = |x|² + |y|² − 2x·y
 #[inline(always)]
-fn finish<S: Simd>(simd: S, sums: [S::i32s; 2], own: Scale, norms: &[f32], steps: &[f32], squares: &mut [f32]) {
+fn finish<S: Simd>(
+    simd: S,
+    precision: Precision,
+    sums: [S::i32s; 2],
+    own: Scale,
+    norms: &[f32],
+    steps: &[f32],
+    squares: &mut [f32],
+) {
     let lanes = S::f32s::LEN;
     let squares = &mut squares[..2 * lanes];
     for (half, sum) in sums.into_iter().enumerate() {
         let norms = S::f32s::from_slice(simd, &norms[half * lanes..][..lanes]) + own.norm;
-        let product = sum.to_float::<S::f32s>() * S::f32s::from_slice(simd, &steps[half * lanes..][..lanes]);
+        let product = totals(simd, precision, sum).to_float::<S::f32s>()
+            * S::f32s::from_slice(simd, &steps[half * lanes..][..lanes]);
         product.mul_add(-2.0 * own.step, norms).max(0.0).store_slice(&mut squares[half * lanes..][..lanes]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pairs::every_point;
+
+    #[test]
+    fn squares_match_the_plain_formula_to_the_digits_of_each_precision() {
+        for dimensions in [24, 50, 131, 745, 2076, 4096] {
+            let mut random = fastrand::Rng::with_seed(dimensions as u64);
+            let mut vectors = Vectors::default();
+            vectors.reset(dimensions, 41);
+            for member in 0..vectors.len() {
+                for (axis, value) in vectors.row_mut(member)[..dimensions].iter_mut().enumerate() {
+                    // Zeros, spikes and even vectors strain the integers most, above all against themselves.
+                    *value = match member % 5 {
+                        0 => 0.0,
+                        1 => f32::from(axis <= member / 10),
+                        2 => f32::from(axis % 4 < 2) * member as f32,
+                        3 => -1e-6,
+                        _ => random.f32() - 0.5,
+                    };
+                }
+            }
+            let square = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>();
+            let origin = vec![0.0; vectors.row(0).len()];
+            // Rounding moves an even vector by up to half a step on every axis.
+            let in_bytes = 0.01 * (dimensions as f64).sqrt();
+            for (precision, tolerance) in [(Precision::Words, in_bytes / 100.0), (Precision::Bytes, in_bytes)] {
+                let codes = Codes::new(&vectors, &origin, precision);
+                for chosen in every_point(vectors.len()).chunks(TILE_ROWS) {
+                    for (&own, row) in chosen.iter().zip(codes.rows(&vectors, chosen, &mut Tile::default())) {
+                        let own = vectors.row(own as usize);
+                        for (member, &found) in row[..vectors.len()].iter().enumerate() {
+                            let other = vectors.row(member);
+                            let error = (f64::from(found) - square(own, other)).abs();
+                            let norms = square(own, &origin) + square(other, &origin);
+                            assert!(error <= tolerance * norms, "{dimensions} dimensions, member {member}");
+                        }
+                        assert!(row[vectors.len()..].iter().all(|square| square.is_infinite()));
+                    }
+                }
+            }
+        }
     }
 }

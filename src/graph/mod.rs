@@ -5,6 +5,7 @@ mod cells;
 mod codes;
 mod copies;
 mod lists;
+mod precision;
 mod reach;
 mod recall;
 mod refine;

@@ -21,12 +21,12 @@ pub struct Trials {
 }
 
 impl Trials {
-    pub fn new(index: &Index, progress: &Progress) -> Result<Self> {
+    pub fn new(index: &Index, k: usize, progress: &Progress) -> Result<Self> {
         let cells = index.cells;
         // Places go cell by cell, so an even step takes from each in proportion.
         let places: Vec<u32> = evenly(0..cells.members.len() as u32, TRIALS).collect();
         let batches: Vec<&[u32]> = places.chunks(4 * TILE_ROWS).collect();
-        let try_batch = |batch: &mut Batch, at: usize| index.trials(batches[at], batch, progress);
+        let try_batch = |batch: &mut Batch, at: usize| index.trials(batches[at], k, batch, progress);
         let trials: Vec<Trial> =
             in_parallel(batches.len(), Batch::default, try_batch)?.0.into_iter().flatten().collect();
         let mut needed: Vec<f32> = trials.iter().flat_map(|trial| &trial.needed).copied().collect();

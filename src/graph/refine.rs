@@ -14,7 +14,7 @@ use crate::progress::Progress;
 /// The links of a neighbour that are followed, in each direction.
 const MOST_FOLLOWED: usize = 20;
 /// The candidates per neighbour that are tried, with a sieve and without one.
-const SIFTED: usize = 8;
+const SIFTED: usize = 6;
 const MEASURED: usize = 3;
 const BATCH: usize = 512;
 const NO_CELL: u16 = u16::MAX;
@@ -90,8 +90,11 @@ pub fn refine(
     let improve_batch = |ballot: &mut Ballot, at: usize| {
         let (points, seen) = batches[at];
         let mut better = Vec::new();
-        for (&point, seen) in points.iter().zip(seen) {
+        for (at, (&point, seen)) in points.iter().zip(seen).enumerate() {
             round.nominate(point, seen, most, ballot);
+            if let Some(&next) = points.get(at + 1) {
+                round.prefetch_around(next);
+            }
             let bound = graph.distances(point as usize).last().unwrap_or(0.0);
             if let Some(sieve) = sieve {
                 sieve.sift(point, bound, &mut ballot.candidates);
@@ -127,6 +130,16 @@ pub fn refine(
 }
 
 impl Round<'_> {
+    /// Asks for the lists that [`nominate`](Self::nominate) reads to be brought into cache.
+    fn prefetch_around(&self, point: u32) {
+        for &via in self.graph.neighbours(point as usize).iter().chain(self.incoming.of(point)) {
+            for list in [self.graph.neighbours(via as usize), &self.incoming.points[via as usize]] {
+                prefetch_index::prefetch_index(list, 0);
+                prefetch_index::prefetch_index(list, list.len().min(MOST_FOLLOWED) - 1);
+            }
+        }
+    }
+
     /// Leaves in the ballot the new points, outside the cells seen, to which most paths of two links lead.
     fn nominate(&self, point: u32, seen: &[u16], most: usize, ballot: &mut Ballot) {
         let Ballot { is_seen, votes, met, candidates } = ballot;
@@ -142,18 +155,21 @@ impl Round<'_> {
             is_seen[usize::from(cell)] = true;
         }
         // Both loops write every entry and keep some, since a branch would be a toss of a coin.
+        let (met, votes, is_seen, cell_of) = (&mut met[..], &mut votes[..], &mut is_seen[..], &self.cell_of[..]);
         let mut unseen = 0;
         for at in 0..met.len() {
-            met[unseen] = met[at];
-            unseen += usize::from(!is_seen[usize::from(self.cell_of[met[at] as usize])]);
+            let other = met[at];
+            met[unseen] = other;
+            unseen += usize::from(!is_seen[usize::from(cell_of[other as usize])]);
         }
         for &cell in seen {
             is_seen[usize::from(cell)] = false;
         }
         let mut distinct = 0;
         for at in 0..unseen {
-            let votes = &mut votes[met[at] as usize];
-            met[distinct] = met[at];
+            let other = met[at];
+            let votes = &mut votes[other as usize];
+            met[distinct] = other;
             distinct += usize::from(*votes == 0);
             *votes = votes.saturating_add(1);
         }

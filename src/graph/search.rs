@@ -9,6 +9,7 @@
 
 use super::cells::{Cells, FIRST_CELLS, least_of};
 use super::codes::{Codes, PANEL, TILE_ROWS, Tile};
+use super::precision::Precision;
 use super::shortlist::Shortlist;
 use super::vectors::{Frame, Vectors};
 use crate::data::Metric;
@@ -19,7 +20,12 @@ use crate::simd::*;
 
 /// The members of one cell, as the columns of a product.
 enum Columns {
-    Coded(Codes),
+    Words(Codes),
+    /// The cell's own members use the words, since a tight clump among them needs every digit.
+    Both {
+        words: Codes,
+        bytes: Codes,
+    },
     /// For the metrics that have no dot product, and for data that codes are too coarse for.
     Exact(Panels),
 }
@@ -64,20 +70,22 @@ impl<'a> Index<'a> {
         hashed: &HashedData,
         cells: &'a Cells,
         wanted: usize,
-        is_coded: bool,
+        precision: Option<Precision>,
         progress: &Progress,
     ) -> Result<Self> {
         let columns_of = |vectors: &mut Vectors, cell: usize| {
             progress.check()?;
             let members = &cells.members[cells.places(cell)];
-            Ok(if members.is_empty() {
-                None
-            } else if is_coded {
-                frame.write(members, vectors);
-                Some(Columns::Coded(Codes::new(vectors, cells.centres.row(cell))))
-            } else {
-                Some(Columns::Exact(hashed.panels(members)))
-            })
+            if members.is_empty() {
+                return Ok(None);
+            }
+            let Some(precision) = precision else { return Ok(Some(Columns::Exact(hashed.panels(members)))) };
+            frame.write(members, vectors);
+            let coded = |precision| Codes::new(vectors, cells.centres.row(cell), precision);
+            Ok(Some(match precision {
+                Precision::Words => Columns::Words(coded(Precision::Words)),
+                Precision::Bytes => Columns::Both { words: coded(Precision::Words), bytes: coded(Precision::Bytes) },
+            }))
         };
         let (columns, _) = in_parallel(cells.len(), Vectors::default, columns_of)?;
         Ok(Self { frame, cells, columns, wanted })
@@ -95,7 +103,7 @@ impl<'a> Index<'a> {
             }
             // A point's own cell goes first, and leaves a bound that turns most later candidates away.
             if rank == 0 || rank == FIRST_CELLS - 1 {
-                self.visit(batch, progress)?;
+                self.visit(batch, rank == 0, progress)?;
             }
         }
         for chosen in every_point(places.len()).chunks(TILE_ROWS) {
@@ -107,12 +115,12 @@ impl<'a> Index<'a> {
                 vectorized!(choose_cells(row, seen, shortlist, reach, index, &mut batch.visitors));
             }
         }
-        self.visit(batch, progress)?;
+        self.visit(batch, false, progress)?;
         vectorized!(prune_all(&mut batch.shortlists));
         Ok(())
     }
 
-    pub fn trials(&self, places: &[u32], batch: &mut Batch, progress: &Progress) -> Result<Vec<Trial>> {
+    pub fn trials(&self, places: &[u32], k: usize, batch: &mut Batch, progress: &Progress) -> Result<Vec<Trial>> {
         self.search(places, f32::INFINITY, batch, progress)?;
         let mut trials = Vec::with_capacity(places.len());
         for chosen in every_point(places.len()).chunks(TILE_ROWS) {
@@ -128,12 +136,18 @@ impl<'a> Index<'a> {
                 for cell in self.cells.nearest[place as usize] {
                     reaches[cell as usize] = 0.0;
                 }
-                let others =
-                    || shortlist.candidates().map(|(_, other)| other as usize).filter(|&other| other != place as usize);
+                let point = self.cells.members[place as usize];
+                let square_to = |&other: &usize| {
+                    self.frame.data.squared_distance(point as usize, self.cells.members[other] as usize).to_bits()
+                };
+                let mut others: Vec<usize> = shortlist.candidates().map(|(_, other)| other as usize).collect();
+                others.retain(|&other| other != place as usize);
+                others.sort_by_cached_key(square_to);
+                others.truncate(k);
                 trials.push(Trial {
-                    point: self.cells.members[place as usize],
-                    neighbours: others().map(|other| self.cells.members[other]).collect(),
-                    needed: others().map(|other| reaches[self.cells.nearest[other][0] as usize]).collect(),
+                    point,
+                    neighbours: others.iter().map(|&other| self.cells.members[other]).collect(),
+                    needed: others.iter().map(|&other| reaches[self.cells.nearest[other][0] as usize]).collect(),
                     reaches,
                 });
             }
@@ -153,20 +167,15 @@ impl<'a> Index<'a> {
     }
 
     /// Lets the visitors of each cell look in it.
-    fn visit(&self, batch: &mut Batch, progress: &Progress) -> Result<()> {
+    fn visit(&self, batch: &mut Batch, are_members: bool, progress: &Progress) -> Result<()> {
         for (cell, columns) in self.columns.iter().enumerate() {
             if batch.visitors[cell].is_empty() {
                 continue;
             }
             progress.check()?;
-            let first = self.cells.places(cell).start as u32;
             match columns {
-                Some(Columns::Coded(codes)) => {
-                    for chosen in batch.visitors[cell].chunks(TILE_ROWS) {
-                        let rows = codes.rows(&batch.vectors, chosen, &mut batch.tile);
-                        vectorized!(offer_all(rows, chosen, first, &mut batch.shortlists));
-                    }
-                }
+                Some(Columns::Both { bytes, .. }) if !are_members => self.visit_by_codes(cell, bytes, batch),
+                Some(Columns::Words(words) | Columns::Both { words, .. }) => self.visit_by_codes(cell, words, batch),
                 Some(Columns::Exact(panels)) => self.visit_exactly(cell, panels, batch),
                 None => {}
             }
@@ -177,6 +186,14 @@ impl<'a> Index<'a> {
             }
         }
         Ok(())
+    }
+
+    fn visit_by_codes(&self, cell: usize, codes: &Codes, batch: &mut Batch) {
+        let first = self.cells.places(cell).start as u32;
+        for chosen in batch.visitors[cell].chunks(TILE_ROWS) {
+            let rows = codes.rows(&batch.vectors, chosen, &mut batch.tile);
+            vectorized!(offer_all(rows, chosen, first, &mut batch.shortlists));
+        }
     }
 
     fn visit_exactly(&self, cell: usize, panels: &Panels, batch: &mut Batch) {

@@ -95,6 +95,13 @@ fn extreme_units_far_clusters_and_outliers_lose_no_neighbours() {
 }
 
 #[test]
+fn data_that_is_coded_in_bytes_loses_no_neighbours_in_tight_clumps_or_far_clusters() {
+    for (count, apart) in [(1, 0.0), (120, 1000.0), (4, 300.0)] {
+        assert_good(&Data::new(clusters(26, count, apart)).unwrap(), 10);
+    }
+}
+
+#[test]
 fn copies_are_each_others_first_neighbours() {
     let values = clusters(6, 3, 3.0);
     for distinct in [1, 7, 45, 3000] {

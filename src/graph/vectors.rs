@@ -3,7 +3,7 @@
 use crate::data::{Data, Metric};
 
 /// A vector is padded with zeros to a multiple of this.
-pub const VECTOR_PADDING: usize = 32;
+pub const VECTOR_PADDING: usize = 64;
 /// Coordinates are cut off here, so that a sum of their squares stays within float32.
 const FARTHEST: f64 = 1e15;
 
