@@ -128,6 +128,14 @@ impl Number for f32 {
     }
 }
 
+/// Eight numbers, which without AVX-512 fill several registers. A long chain of steps on one would leave the processor
+/// idle.
+pub type Eight<S> = fearless_simd::f64x8<S>;
+
+/// A vector of float64 of any width.
+pub trait Floats<S: Simd>: SimdFloat<S, Element = f64, Bits: SimdInt<S, Element = u64>> {}
+impl<S: Simd, V: SimdFloat<S, Element = f64, Bits: SimdInt<S, Element = u64>>> Floats<S> for V {}
+
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
     S::f64s::splat(simd, value)
@@ -135,8 +143,9 @@ pub fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
 
 /// The values where the mask is set, and 0 elsewhere. Without AVX-512 this is one instruction, and a selection is two.
 #[inline(always)]
-pub fn only<S: Simd>(mask: S::mask64s, values: S::f64s) -> S::f64s {
-    S::f64s::from_bits(values.to_bits() & mask.to_vector().bitcast::<S::u64s>())
+pub fn only<S: Simd, V: Floats<S>>(mask: V::Mask, values: V) -> V {
+    let mask = V::Bits::from_slice(values.token(), bytemuck::cast_slice(mask.to_vector().as_slice()));
+    V::from_bits(values.to_bits() & mask)
 }
 
 /// Asks for these numbers to be brought into cache.
@@ -152,7 +161,7 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// eˣ to 3e-12, for x up to 709. It is exactly 0 below −700, which keeps slow subnormals out of the sums.
 #[inline(always)]
-pub fn exp<S: Simd>(_: S, x: S::f64s) -> S::f64s {
+pub fn exp<S: Simd, V: Floats<S>>(_: S, x: V) -> V {
     // A Chebyshev interpolant of (eʳ − 1)/r on ±ln(2)/2.
     const C: [f64; 8] = [
         0.9999999999955093,
@@ -169,8 +178,8 @@ pub fn exp<S: Simd>(_: S, x: S::f64s) -> S::f64s {
     let r2 = r * r;
     let odd = r2.mul_add(C[6], C[4]).mul_add(r2, C[2]).mul_add(r2, C[0]);
     let even = r2.mul_add(C[7], C[5]).mul_add(r2, C[3]).mul_add(r2, C[1]).mul_add(r2, 1.0);
-    let value = S::f64s::from_bits(odd.mul_add(r, even).to_bits() + (rounded.to_bits() << 52));
-    only::<S>(x.simd_gt(-700.0), value)
+    let value = V::from_bits(odd.mul_add(r, even).to_bits() + (rounded.to_bits() << 52));
+    only(x.simd_gt(-700.0), value)
 }
 
 /// The natural logarithm of a positive normal number, to 1e-12. It gives −709 for 0.
@@ -189,9 +198,9 @@ pub fn ln<S: Simd>(x: S::f64s) -> S::f64s {
 
 /// 1/√x to the last few bits, and a large finite number for 0. It leaves the divider free for another square root.
 #[inline(always)]
-pub fn inverse_root<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+pub fn inverse_root<S: Simd, V: Floats<S>>(simd: S, x: V) -> V {
     // Halving the exponent is within 4%. A step of fourth order and one of third do the rest.
-    let y = S::f64s::from_bits(S::u64s::splat(simd, 0x5FE6_EB50_C7B5_37A9) - (x.to_bits() >> 1));
+    let y = V::from_bits(V::Bits::splat(simd, 0x5FE6_EB50_C7B5_37A9) - (x.to_bits() >> 1));
     let h = (-x * y).mul_add(y, 1.0);
     let y = (y * h).mul_add(h.mul_add(0.3125, 0.375).mul_add(h, 0.5), y);
     let h = (-x * y).mul_add(y, 1.0);

@@ -195,7 +195,7 @@ fn pull<S: Simd>(simd: S, rows: &[Lanes], places: &[[f64; 3]], drawn: &mut Drawn
             // (1 + x/8)⁸ stands in for eˣ. A neighbour at the usual distance gets about 1/perplexity, and none over 1/3.
             let root = ((square - reach) * beta).mul_add(0.125, 1.0).max(0.0);
             let fourth = (root * root) * (root * root);
-            let more = from.square::<S>([x, y, z]) / (fourth * fourth).mul_add(20.0, 3.0);
+            let more = from.square([x, y, z]) / (fourth * fourth).mul_add(20.0, 3.0);
             (S::f64s::from_slice(simd, pull) + more).store_slice(pull);
             added = more.mul_add(beta, added);
         });

@@ -95,7 +95,7 @@ impl<'a> Silhouettes<'a> {
 #[inline(always)]
 fn write_distances<S: Simd>(simd: S, from: Viewpoint, distances: &mut [f64]) {
     for_lanes!(simd: S::f64s, x in from.axes[0], y in from.axes[1], z in from.axes[2] => out in distances; {
-        from.square::<S>([x, y, z]).sqrt().store_slice(out);
+        from.square([x, y, z]).sqrt().store_slice(out);
     });
 }
 

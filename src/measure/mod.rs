@@ -1,5 +1,6 @@
 //! How well a projection keeps its data: one table of measures, and the passes that they are read from.
 
+mod checked;
 mod class_centroids;
 mod class_ranks;
 mod classes;

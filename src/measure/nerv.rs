@@ -62,8 +62,8 @@ pub(super) fn mean_drawn_square(data: &Row, drawn: &Row) -> f64 {
 /// Σ w, Σ w·y and Σ w(d² − min d²), with w = e⁻ʸ.
 #[inline(always)]
 fn under_q<S: Simd>(simd: S, [drawn, data]: [&[f64]; 2], shift: f64, rate: f64, data_shift: f64) -> [f64; 3] {
-    let [mut sum, mut exponents, mut data_squares] = [splat(simd, 0.0); 3];
-    for_lanes!(simd: S::f64s, square in drawn, data_square in data; {
+    let [mut sum, mut exponents, mut data_squares] = [Eight::splat(simd, 0.0); 3];
+    for_lanes!(simd: Eight<S>, square in drawn, data_square in data; {
         let exponent = ((square - shift) * -rate).max(-1000.0);
         let weight = exp(simd, exponent);
         sum += weight;

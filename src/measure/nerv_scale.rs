@@ -60,6 +60,8 @@ pub(super) struct ScaleSearch {
     profiles: Vec<RowProfile>,
     /// How many rows of the schedule the profiles come from.
     sampled: usize,
+    /// The points that stand for themselves alone.
+    certain: Vec<u32>,
     /// `None` where they come from every row.
     schedule: Option<Arc<Schedule>>,
 }
@@ -71,11 +73,11 @@ impl ScaleSearch {
         let points = distances.points();
         if points <= ALL_ROWS {
             let profiles = profiles(distances, request, &every_point(points), progress)?;
-            return Ok(Self { profiles, sampled: points, schedule: None });
+            return Ok(Self { profiles, sampled: points, certain: Vec::new(), schedule: None });
         }
         // Each projection has its own sample, so that its score does not depend on its company.
         let schedule = Some(side.schedule(&request.projection, progress)?);
-        let mut search = Self { profiles: Vec::new(), sampled: 0, schedule };
+        let mut search = Self { profiles: Vec::new(), sampled: 0, certain: Vec::new(), schedule };
         search.widen((50_000_000 / points).clamp(72, 192), distances, request, progress)?;
         Ok(search)
     }
@@ -92,8 +94,15 @@ impl ScaleSearch {
     /// Samples `rows` in all. While some costly rows were a matter of luck, so that others like them must be missing, it
     /// goes on to twice and four times as many.
     pub fn settle(&mut self, rows: usize, distances: &Distances, request: &Request, progress: &Progress) -> Result<()> {
+        let mut has_narrowest = false;
         for rows in [rows, 2 * rows, 4 * rows] {
             self.widen(rows, distances, request, progress)?;
+            // Rows without a profile lie among many copies. Beside such copies, a row can have a Gaussian so narrow
+            // that it alone decides the scale, and no sample would hold it.
+            if self.profiles.len() < self.sampled && !has_narrowest {
+                self.include(&narrowest_rows(distances, request, progress)?, distances, request, progress)?;
+                has_narrowest = true;
+            }
             let scale = self.best_scale()?;
             let costly = self.cost(scale) / COSTLY;
             let cost =
@@ -102,11 +111,6 @@ impl ScaleSearch {
                 break;
             }
         }
-        // Rows without a profile lie among many copies. Beside such copies, a row can have a Gaussian so narrow that
-        // it alone decides the scale, and no sample would hold it.
-        if self.profiles.len() < self.sampled {
-            self.include(&narrowest_rows(distances, request, progress)?, distances, request, progress)?;
-        }
         Ok(())
     }
 
@@ -114,14 +118,17 @@ impl ScaleSearch {
     fn include(&mut self, rows: &[u32], distances: &Distances, request: &Request, progress: &Progress) -> Result<()> {
         self.profiles.retain(|profile| !rows.contains(&profile.point));
         self.profiles.extend(profiles(distances, request, rows, progress)?);
+        self.certain.extend(rows);
         Ok(())
     }
 
     /// Samples more rows, up to `rows` in all.
     fn widen(&mut self, rows: usize, distances: &Distances, request: &Request, progress: &Progress) -> Result<()> {
         let Some(schedule) = &self.schedule else { return Ok(()) };
-        self.profiles.extend(profiles(distances, request, &schedule.order[self.sampled..rows], progress)?);
-        for profile in &mut self.profiles {
+        let mut new = schedule.order[self.sampled..rows].to_vec();
+        new.retain(|point| !self.certain.contains(point));
+        self.profiles.extend(profiles(distances, request, &new, progress)?);
+        for profile in self.profiles.iter_mut().filter(|profile| !self.certain.contains(&profile.point)) {
             profile.weight = schedule.chance(profile.point, rows).recip();
         }
         self.sampled = rows;

@@ -7,7 +7,6 @@ use super::sweep::{Deliver, Sweep};
 use crate::data::Data;
 use crate::error::Result;
 use crate::estimate::FIRST_ROWS;
-use crate::pairs::every_point;
 use crate::progress::Progress;
 
 const LEAST_BATCH: usize = 24;
@@ -47,10 +46,10 @@ pub(super) fn run(mut sweep: Sweep, pace: Pace, deliver: Deliver, progress: &Pro
     let points = sweep.points();
     progress.resume("Scoring exactly", sweep.rows_done(), points);
     let wants_estimates =
-        pace.deadline.is_some() || (pace.onlooker.is_some() && !is_over_soon(sweep.data(), sweep.passes()));
+        pace.deadline.is_some() || (pace.onlooker.is_some() && !is_over_soon(sweep.distances().data(), sweep.passes()));
     if sweep.rows_done() == 0 && (points <= FIRST_ROWS || !wants_estimates) {
         sweep.settle_scales(progress)?;
-        sweep.extend(&every_point(points), progress)?;
+        sweep.extend(&sweep.distances().hashed().copies_together(), progress)?;
         return sweep.finish(deliver, progress);
     }
 

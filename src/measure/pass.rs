@@ -107,6 +107,11 @@ impl Pass {
         matches!(self, Self::Order | Self::Triplets)
     }
 
+    /// Whether it ranks each point's nearest neighbours on the other side.
+    pub fn ranks_neighbours(&self) -> bool {
+        matches!(self, Self::Neighbours { .. } | Self::ClassNeighbours { .. })
+    }
+
     /// Records with no rows yet, for a pass that goes row by row.
     pub(super) fn no_rows(&self) -> Recorded {
         let lists =

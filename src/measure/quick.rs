@@ -3,16 +3,17 @@
 
 use std::sync::Arc;
 
+use super::checked::Checked;
 use super::classes::Silhouettes;
 use super::pass::{DataSide, Pass, Request};
 use super::records::{Recorded, Records};
 use super::sweep::{Deliver, Recording, Sweep, Task};
-use super::visit::{Visitor, visit, visit_weighted};
+use super::visit::{Visitor, visit_weighted};
 use crate::data::Projection;
 use crate::error::Result;
 use crate::estimate::FIRST_ROWS;
 use crate::graph::Graph;
-use crate::pairs::{KnownNeighbours, WeightedRows, every_point};
+use crate::pairs::{Fineness, KnownNeighbours, WeightedRows, every_point};
 use crate::progress::Progress;
 
 /// The exact rows that correct the totals. They take about a fifth of the time.
@@ -44,19 +45,10 @@ pub fn compute_quickly(
 ) -> Result<()> {
     let (swept, alone): (Vec<Task>, Vec<Task>) = tasks.iter().partition(|task| task.request.pass.is_swept());
     let (sorted, others): (Vec<Task>, Vec<Task>) = swept.iter().partition(|task| task.request.pass.sorts_rows());
-    if let Some(preview) = preview {
-        // Ranks are bounded, so any rows estimate them. They need not wait for the forecast of the costly ones.
-        let is_of_ranks = |task: &&Task| matches!(task.request.pass, Pass::Neighbours { .. });
-        let of_ranks: Vec<Task> = others.iter().filter(is_of_ranks).copied().collect();
-        if !of_ranks.is_empty() {
-            preview(Sweep::new(side, &of_ranks, progress)?.at_random().first_rows(FIRST_ROWS, None, progress)?);
-        }
-    }
     let mut checked = Vec::new();
     for (tasks, rows) in [(others, CHECKED_ROWS), (sorted, CHECKED_SORTED_ROWS)] {
         if !tasks.is_empty() {
-            let estimates = Sweep::new(side, &tasks, progress)?.first_rows(rows, preview, progress)?;
-            checked.extend(check(estimates, &tasks, deliver));
+            checked.extend(check(exact_rows(side, &tasks, rows, preview, progress)?, &tasks, deliver));
         }
     }
     for task in alone {
@@ -78,6 +70,7 @@ pub fn compute_quickly(
                 rows =
                     weighted_rows(side, &graph, &projection, std::slice::from_ref(&checked), None, progress)?.remove(0);
             }
+            checked.secure_total(&mut rows, side, progress)?;
             finished.push(checked.correcting(rows));
         }
         deliver(finished);
@@ -85,46 +78,23 @@ pub fn compute_quickly(
     Ok(())
 }
 
-/// A task with some exact rows.
-struct Checked<'a> {
-    id: usize,
-    request: &'a Request,
-    exact: Recording,
-}
-
-impl Checked<'_> {
-    /// The exact rows give the records their shape, and NeRV its scale.
-    fn blank_rows(&self, slots: usize) -> Recorded {
-        self.exact.records.recorded.picked(&vec![0; slots])
+/// Ranks are bounded, so any rows estimate them. Only the other passes wait for a forecast of the costly rows.
+fn exact_rows(
+    side: &dyn DataSide,
+    tasks: &[Task],
+    rows: usize,
+    preview: Option<Deliver>,
+    progress: &Progress,
+) -> Result<Vec<(usize, Recording)>> {
+    let mut of_ranks = tasks.to_vec();
+    of_ranks.retain(|task| task.request.pass.ranks_neighbours());
+    if of_ranks.len() == tasks.len() {
+        return Sweep::new(side, tasks, progress)?.at_random().first_rows(rows, preview, progress);
     }
-
-    /// Of `all` rows, only those of the points that are `done` mean anything yet.
-    fn glimpsing(&self, all: &Recorded, done: &[u32]) -> (usize, Recording) {
-        let slots: Vec<usize> = done.iter().map(|&point| point as usize).collect();
-        (self.id, self.exact.with_glimpse(done.to_vec(), all.picked(&slots)))
+    if let Some(preview) = preview.filter(|_| !of_ranks.is_empty()) {
+        preview(Sweep::new(side, &of_ranks, progress)?.at_random().first_rows(FIRST_ROWS, None, progress)?);
     }
-
-    fn correcting(self, rows: Recorded) -> (usize, Recording) {
-        (self.id, Records::corrected(rows, self.exact.records).into())
-    }
-
-    /// Does NeRV's exact rows again if the costliest of `all` rows call for another scale. Returns whether they did.
-    fn refit_scale(&mut self, all: &Recorded, side: &dyn DataSide, progress: &Progress) -> Result<bool> {
-        let records = &self.exact.records;
-        let (Some(search), Some(sample), Recorded::Nerv { scale, rows }) = (self.exact.search(), &records.sample, all)
-        else {
-            return Ok(false);
-        };
-        let quiet = progress.quiet();
-        let Some(scale) = search.better_scale(*scale, rows, side.distances(), self.request, &quiet)? else {
-            return Ok(false);
-        };
-        let mut recorded = Recorded::Nerv { scale, rows: Vec::new() };
-        let visitor = Visitor { request: self.request, recorded: &mut recorded };
-        visit(side.distances(), &sample.points, &mut [visitor], &quiet)?;
-        self.exact = Records::sampled(records.points, recorded, sample.clone()).into();
-        Ok(true)
-    }
+    Sweep::new(side, tasks, progress)?.first_rows(rows, preview, progress)
 }
 
 /// The exact rows are delivered at once. They are the first estimates, and an exact sweep can go on from them.
@@ -171,7 +141,9 @@ fn weighted_rows(
     let drawn_k = passes.iter().map(|checked| checked.request.pass.needs().unwrap_or_default().drawn.nearest).max();
     let drawn = side.drawn_graph_with(projection, drawn_k.unwrap_or(0), progress)?;
     let known = BothGraphs { in_data: graph, drawn: &drawn };
-    let rows = WeightedRows::new(side.distances().hashed(), projection, &known);
+    let are_of_ranks = passes.iter().all(|checked| checked.request.pass.ranks_neighbours());
+    let fineness = if are_of_ranks { Fineness::FOR_RANKS } else { Fineness::FOR_COSTS };
+    let rows = WeightedRows::new(side.distances().hashed(), projection, &known, fineness);
 
     progress.begin("Scoring quickly", points);
     let mut all: Vec<Recorded> = passes.iter().map(|checked| checked.blank_rows(points)).collect();

@@ -64,44 +64,22 @@ pub(super) struct SammonAndCca {
     pub smallest: f64,
 }
 
-/// A vector of pairs on its way into the sums. Those that are no pairs have a `square` and an `e` of 0.
-struct Roots<S: Simd> {
-    /// d²
-    square: S::f64s,
+/// Pairs that go through each step before any goes through the next. Their numbers stay in the first cache.
+const PIECE: usize = 8 * PADDING;
+
+/// Those that are no pairs have a `d` and an `e` of 0.
+#[repr(align(64))]
+struct Roots {
+    d: [f64; PIECE],
     /// 1/d
-    inverse: S::f64s,
-    e: S::f64s,
-    count: S::f64s,
+    inverses: [f64; PIECE],
+    e: [f64; PIECE],
+    /// CCA's.
+    weights: [f64; PIECE],
 }
 
-impl<S: Simd> Roots<S> {
-    #[inline(always)]
-    fn none(simd: S) -> Self {
-        let zero = splat(simd, 0.0);
-        Self { square: zero, inverse: zero, e: zero, count: zero }
-    }
-
-    /// Adds them to Sammon's sums, and returns d, e and CCA's weight.
-    #[inline(always)]
-    fn add_and_weigh<const WEIGHTED: bool>(
-        self,
-        simd: S,
-        sammon: &mut LaneSums<S>,
-        cca: Option<(CcaKernel, f64)>,
-    ) -> [S::f64s; 3] {
-        let count = if WEIGHTED { self.count } else { splat(simd, 1.0) };
-        let d = self.square * self.inverse;
-        sammon.add_inversely(d, self.e, self.inverse, only::<S>(self.square.simd_gt(0.0), count));
-        let weight = match cca {
-            Some((kernel, radius)) => kernel.weight(simd, self.e, radius) * count,
-            None => splat(simd, 0.0),
-        };
-        [d, self.e, weight]
-    }
-}
-
-/// Writes the drawn row's squares, and returns Sammon's sums, with w = 1/d, and CCA's, with w = F(e). One loop does
-/// all three, because the roots are most of the arithmetic and the arithmetic hides the trips to memory.
+/// Writes the drawn row's squares, and returns Sammon's sums, with w = 1/d, and CCA's, with w = F(e). They share
+/// their roots, which are most of the arithmetic.
 pub(super) fn weighted_rows(
     data: &Row,
     from: Viewpoint,
@@ -118,29 +96,43 @@ pub(super) fn weighted_rows(
     ) -> SammonAndCca {
         let mut sammon = LaneSums::new(simd);
         let mut cca = LaneSums::new(simd);
-        let inverses = if SHARED { &data.inverses } else { &data.squares };
         let mut smallest = splat(simd, FAR);
-        // Each vector takes three turns of the loop, because in one its chain of steps would leave the processor idle.
-        let mut roots = Roots::none(simd);
-        let mut weighed = [splat(simd, 0.0); 3];
-        for_lanes!(simd: S::f64s, square in data.squares, inverse in inverses, count in counts_of(data), x in from.axes[0], y in from.axes[1], z in from.axes[2] => out in squares; {
-            let drawn = from.square::<S>([x, y, z]);
-            drawn.store_slice(out);
-            let is_pair = square.simd_lt(FAR);
-            smallest = smallest.min(is_pair.select(drawn, square));
-            let next = Roots {
-                square: only::<S>(is_pair, square),
-                inverse: if SHARED { inverse } else { inverse_root(simd, square) },
-                e: only::<S>(is_pair, drawn).sqrt(),
-                count,
-            };
-            if weight.is_some() {
-                cca.add(weighed[0], weighed[1], weighed[2]);
-            }
-            weighed = std::mem::replace(&mut roots, next).add_and_weigh::<WEIGHTED>(simd, &mut sammon, weight);
-        });
-        for [d, e, w] in [weighed, roots.add_and_weigh::<WEIGHTED>(simd, &mut sammon, weight)] {
-            cca.add(d, e, w);
+        let mut roots = Roots { d: [0.0; PIECE], inverses: [0.0; PIECE], e: [0.0; PIECE], weights: [0.0; PIECE] };
+        for (first, squares) in (0..).step_by(PIECE).zip(squares.chunks_mut(PIECE)) {
+            let piece = first..first + squares.len();
+            let own = &data.squares[piece.clone()];
+            let known = if SHARED { &data.inverses[piece.clone()] } else { own };
+            let counts = &counts_of(data)[piece];
+            let [xs, ys, zs] = [&from.axes[0][first..], &from.axes[1][first..], &from.axes[2][first..]];
+            for_lanes!(simd: Eight<S>, square in own, known in known, x in xs, y in ys, z in zs
+                => out in squares, d in roots.d, inverses in roots.inverses, e in roots.e; {
+                let drawn = from.square([x, y, z]);
+                drawn.store_slice(out);
+                let is_pair = square.simd_lt(FAR);
+                only(is_pair, drawn).sqrt().store_slice(e);
+                let inverse = if SHARED { known } else { inverse_root(simd, square) };
+                inverse.store_slice(inverses);
+                only(is_pair, square * inverse).store_slice(d);
+            });
+            for_lanes!(simd: S::f64s, square in own, drawn in squares, count in counts,
+                d in roots.d, inverse in roots.inverses, e in roots.e; {
+                smallest = smallest.min(square.simd_lt(FAR).select(drawn, square));
+                let count = if WEIGHTED { count } else { splat(simd, 1.0) };
+                sammon.add_inversely(d, e, inverse, only(d.simd_gt(0.0), count));
+            });
+            let Some((kernel, radius)) = weight else { continue };
+            let mut ahead = PIECE;
+            for_lanes!(simd: Eight<S>, e in roots.e[..own.len()] => out in roots.weights; {
+                // This step leaves memory idle, so it fetches the next piece.
+                for row in [own, xs, ys, squares] {
+                    prefetch_index::prefetch_index(row, ahead);
+                }
+                ahead += Eight::<S>::LEN;
+                kernel.weight(simd, e, radius).store_slice(out);
+            });
+            for_lanes!(simd: S::f64s, d in roots.d, e in roots.e, weight in roots.weights, count in counts; {
+                cca.add(d, e, if WEIGHTED { weight * count } else { weight });
+            });
         }
         SammonAndCca { sammon: sammon.totals(), cca: cca.totals(), smallest: smallest.reduce_min() }
     }

@@ -7,10 +7,9 @@ use super::nerv_scale::ScaleSearch;
 use super::pass::{DataSide, Pass, Request};
 use super::records::{Recorded, Records};
 use super::visit::{Visitor, visit};
-use crate::data::Data;
 use crate::error::Result;
 use crate::estimate::{CLAIMS, FIRST_ROWS, Schedule, Turns};
-use crate::pairs::every_point;
+use crate::pairs::{Distances, every_point};
 use crate::progress::Progress;
 
 /// A pass's records, and how to go on from them while they are incomplete.
@@ -132,8 +131,8 @@ impl<'a> Sweep<'a> {
         self.done.len()
     }
 
-    pub fn data(&self) -> &Data {
-        self.side.distances().data()
+    pub fn distances(&self) -> &'a Distances {
+        self.side.distances()
     }
 
     pub fn passes(&self) -> usize {

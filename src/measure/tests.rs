@@ -284,10 +284,13 @@ fn a_preview_shows_ever_more_points_and_changes_no_total() {
         let [early, exact, last] = [&glimpse, &checked, &all].map(costs);
         let is_checked = |point: &usize| exact[*point].is_finite();
         assert!((0..4200).filter(is_checked).all(|point| early[point] == exact[point]));
-        // The other costs are the final ones, but for the one factor that corrects their total.
+        // The other costs are the final ones, but for the one factor that corrects their total. Only the costliest are
+        // scored again.
         let rough = (0..4200).filter(|point| !is_checked(point) && early[*point] > 0.0);
-        let factors: Vec<f64> = rough.map(|point| last[point] / early[point]).collect();
-        assert!(factors.len() > 200 && factors.iter().all(|factor| (factor / factors[0] - 1.0).abs() < 1e-9));
+        let mut factors: Vec<f64> = rough.map(|point| last[point] / early[point]).collect();
+        let usual = crate::sampling::quantile(&mut factors, 0.5);
+        let unchanged = factors.iter().filter(|&factor| (factor / usual - 1.0).abs() < 1e-9).count();
+        assert!(unchanged > 200 && unchanged > factors.len() * 85 / 100);
     }
 }
 

@@ -18,10 +18,10 @@ pub enum CcaKernel {
 
 impl CcaKernel {
     #[inline(always)]
-    pub(crate) fn weight<S: Simd>(self, simd: S, drawn: S::f64s, radius: f64) -> S::f64s {
+    pub(crate) fn weight<S: Simd, V: Floats<S>>(self, simd: S, drawn: V, radius: f64) -> V {
         match self {
             Self::Exponential => exp(simd, drawn * (-1.0 / radius)),
-            Self::Step => drawn.simd_le(radius).select(splat(simd, 1.0), splat(simd, 0.0)),
+            Self::Step => drawn.simd_le(radius).select(V::splat(simd, 1.0), V::splat(simd, 0.0)),
         }
     }
 }

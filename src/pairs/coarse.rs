@@ -93,7 +93,7 @@ fn extremes<S: Simd>(simd: S, squares: &[f64]) -> [f64; 2] {
     let mut largest = splat(simd, 0.0);
     for_lanes!(simd: S::f64s, a in first, b in second; {
         smallest = smallest.min(a.min(b));
-        largest = largest.max(only::<S>(a.simd_lt(FAR), a).max(only::<S>(b.simd_lt(FAR), b)));
+        largest = largest.max(only(a.simd_lt(FAR), a).max(only(b.simd_lt(FAR), b)));
     });
     [smallest.reduce_min(), largest.reduce_max()]
 }

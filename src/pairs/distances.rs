@@ -17,6 +17,9 @@ use crate::simd::Lanes;
 const BLOCK_MEMORY: usize = 300 << 20;
 /// From this many rows on, a sweep of wide data takes larger blocks.
 const LONG_SWEEP: usize = 4096;
+const VERY_LONG_SWEEP: usize = 50_000;
+/// Copies that share one row of distances. More would leave the threads uneven work.
+const MOST_SHARING: usize = 16;
 
 /// The data, laid out for computing rows of squared distances. Making one is free until it is first swept.
 pub struct Distances {
@@ -69,7 +72,11 @@ impl Distances {
         let mut rows = dimensions.clamp(12, 48);
         // A short sweep needs small blocks to keep every thread busy.
         if swept_rows >= LONG_SWEEP {
-            rows = rows.max(dimensions / 4).min(96);
+            rows = rows.max(dimensions / 2).min(192);
+        }
+        // So many long rows leave the cache anyway.
+        if swept_rows >= VERY_LONG_SWEEP {
+            rows = rows.max((2 * dimensions).min(96));
         }
         let affordable = BLOCK_MEMORY / (8 * self.points() * rayon::current_num_threads());
         rows.min(affordable).max(TILE_ROWS) / TILE_ROWS * TILE_ROWS
@@ -89,7 +96,7 @@ impl Distances {
     /// Hands `visit` the data's row of each of `points`, with what `needs` asks for.
     ///
     /// It returns one `T` per block of rows, in order, and one `W` per thread. What is known of a row does
-    /// not depend on its block or its thread.
+    /// not depend on its block or its thread. Copies that follow each other share their distances.
     pub fn sweep<W: Send, T: Default + Send>(
         &self,
         points: &[u32],
@@ -98,15 +105,23 @@ impl Distances {
         state: impl Fn() -> W + Sync,
         visit: impl Fn(&mut W, &Row, &mut T) + Sync,
     ) -> Result<(Vec<T>, Vec<W>)> {
-        let blocks: Vec<&[u32]> = points.chunks(self.block_rows(points.len())).collect();
+        let hashed = self.hashed();
+        let runs = points.chunk_by(|&a, &b| hashed.are_copies(a, b)).flat_map(|run| run.chunks(MOST_SHARING));
+        let runs: Vec<&[u32]> = runs.collect();
+        let blocks: Vec<&[&[u32]]> = runs.chunks(self.block_rows(runs.len())).collect();
         // Packing is itself parallel, so it must not start inside a worker.
         let panels = self.panels()?;
         let visit_block = |(state, RowBuffers { row, block }): &mut (W, RowBuffers), index: usize| {
             let mut result = T::default();
-            panels.fill(blocks[index], block);
-            for (&point, squares) in blocks[index].iter().zip(block) {
-                row.lend(point as usize, self.points(), squares, needs, |row| visit(state, row, &mut result));
-                progress.advance(1)?;
+            let firsts: Vec<u32> = blocks[index].iter().map(|run| run[0]).collect();
+            panels.fill(&firsts, block);
+            for (run, squares) in blocks[index].iter().zip(block) {
+                for point in run.iter().map(|&point| point as usize) {
+                    let own = squares[point];
+                    row.lend(point, self.points(), squares, needs, |row| visit(state, row, &mut result));
+                    squares[point] = own;
+                    progress.advance(1)?;
+                }
             }
             Ok(result)
         };

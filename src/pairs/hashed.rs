@@ -31,6 +31,19 @@ impl HashedData {
         &self.hashes
     }
 
+    pub(super) fn are_copies(&self, a: u32, b: u32) -> bool {
+        let (a, b) = (a as usize, b as usize);
+        !self.hashes.is_empty() && self.hashes[a] == self.hashes[b] && self.data.row_bytes(a) == self.data.row_bytes(b)
+    }
+
+    /// Every point, with equal rows together.
+    pub fn copies_together(&self) -> Vec<u32> {
+        let (_, slots) = self.originals();
+        let mut points = every_point(slots.len());
+        points.sort_by_key(|&point| slots[point as usize]);
+        points
+    }
+
     /// The first of each set of equal rows, and every point's place in that list.
     pub fn originals(&self) -> (Vec<u32>, Vec<usize>) {
         let data = &self.data;

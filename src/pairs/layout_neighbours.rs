@@ -134,7 +134,7 @@ impl Search {
         let mut places = S::u64s::from_fn(simd, |lane| lane as u64) + (leaf * LEAF) as u64;
         let mut len = self.len;
         for_lanes!(simd: S::f64s, x in xs, y in ys, z in zs; {
-            let square = from.square::<S>([x, y, z]);
+            let square = from.square([x, y, z]);
             let is_near = square.simd_le(bound);
             square.compress(is_near).store_slice(&mut self.squares[len..len + lanes]);
             places.compress(is_near).store_slice(&mut self.places[len..len + lanes]);

@@ -37,4 +37,5 @@ pub use product::TILE_ROWS;
 pub use radius::neighbourhood_radius;
 pub use row::{Needs, Row};
 pub use squares::{FAR, Viewpoint, drawn_squares};
+pub use strata::Fineness;
 pub use weighted_rows::{KnownNeighbours, WeightedRows};

@@ -52,8 +52,8 @@ impl Weights {
     }
 }
 
-/// Beyond this exponent a pair has under 2e-22 of the nearest pair's weight, and cannot reach a total.
-pub const NEGLIGIBLE: f64 = 50.0;
+/// Beyond this exponent a pair's weight is lost in the rounding of the nearest pair's.
+pub const NEGLIGIBLE: f64 = 36.0;
 
 /// The entropy of a weighted row is too uncertain to be worth a closer search than this, in ln β.
 const WEIGHTED_TOLERANCE: f64 = 0.02;
@@ -97,7 +97,7 @@ pub(super) fn calibrate(
     let reach = if is_seeded { 1.1 * NEGLIGIBLE / beta } else { FAR };
     *is_sparse = share_up_to(squares, tie + reach) < 0.3;
     let carrying = if *is_sparse { carriers.gather(squares, tie + reach) } else { squares };
-    let near_limit = tie + reach / 8.0;
+    let near_limit = tie + reach / 6.0;
     near.gather(carrying, near_limit);
 
     let tied = count_up_to(near.values(), tie);
@@ -247,8 +247,8 @@ fn moments<S: Simd, const WEIGHTED: bool>(
     beta: f64,
     weights: &mut [f64],
 ) -> [f64; 4] {
-    let [mut sum, mut first, mut second, mut third] = [splat(simd, 0.0); 4];
-    for_lanes!(simd: S::f64s, square in squares, count in counts => out in weights; {
+    let [mut sum, mut first, mut second, mut third] = [Eight::splat(simd, 0.0); 4];
+    for_lanes!(simd: Eight<S>, square in squares, count in counts => out in weights; {
         let x = ((square - shift) * -beta).max(-1000.0);
         let weight = if WEIGHTED { exp(simd, x) * count } else { exp(simd, x) };
         weight.store_slice(out);

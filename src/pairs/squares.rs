@@ -10,7 +10,7 @@ pub fn drawn_squares(axes: &[Lanes], point: usize, squares: &mut [f64]) {
     #[inline(always)]
     fn write<S: Simd>(simd: S, from: Viewpoint, squares: &mut [f64]) {
         for_lanes!(simd: S::f64s, x in from.axes[0], y in from.axes[1], z in from.axes[2] => out in squares; {
-            from.square::<S>([x, y, z]).store_slice(out);
+            from.square([x, y, z]).store_slice(out);
         });
     }
     vectorized!(write(Viewpoint::new(axes, point), squares));
@@ -32,7 +32,7 @@ impl<'a> Viewpoint<'a> {
 
     /// Products and sums are not fused, so that mirror-image pairs on a grid tie exactly.
     #[inline(always)]
-    pub fn square<S: Simd>(&self, [x, y, z]: [S::f64s; 3]) -> S::f64s {
+    pub fn square<S: Simd, V: Floats<S>>(&self, [x, y, z]: [V; 3]) -> V {
         let x = x - self.own[0];
         let y = y - self.own[1];
         let z = z - self.own[2];

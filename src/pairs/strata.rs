@@ -11,12 +11,22 @@ use super::pack::filled;
 use crate::data::Projection;
 use crate::simd::*;
 
-/// A stratum holds at most one in this many of the points that are drawn nearer to the block.
-const NEARER_PER_POINT: usize = 48;
-/// There are at least this many strata, for the measures in which far pairs count most. In many dimensions NeRV is one.
-const LEAST_STRATA: usize = 512;
 /// A node of the tree is dealt into at most this many strata, and is opened if that is too few.
 const MOST_PER_NODE: usize = 8;
+
+/// How small the strata are.
+#[derive(Clone, Copy)]
+pub struct Fineness {
+    /// A stratum holds at most one in this many of the points that are drawn nearer to the block.
+    nearer_per_point: usize,
+    least_strata: usize,
+}
+
+impl Fineness {
+    pub const FOR_RANKS: Self = Self { nearer_per_point: 24, least_strata: 96 };
+    /// Far pairs count most in stress, and in many dimensions in NeRV too.
+    pub const FOR_COSTS: Self = Self { nearer_per_point: 48, least_strata: 512 };
+}
 
 /// A k-d tree over a layout. A place is an index into its order, and its leaves are the blocks.
 pub(super) struct Strata<'a> {
@@ -27,6 +37,7 @@ pub(super) struct Strata<'a> {
     pub places: Vec<u32>,
     /// The root is last.
     nodes: Vec<Node>,
+    fineness: Fineness,
 }
 
 struct Node {
@@ -37,14 +48,14 @@ struct Node {
 }
 
 impl<'a> Strata<'a> {
-    pub fn new(projection: &'a Projection, block: usize) -> Self {
+    pub fn new(projection: &'a Projection, block: usize, fineness: Fineness) -> Self {
         let points = projection.points();
         let order = curve_order(points, |point| projection.place(point), block);
         let mut places = vec![0; points];
         for (&point, place) in order.iter().zip(0..) {
             places[point as usize] = place;
         }
-        let mut strata = Self { projection, order, places, nodes: Vec::new() };
+        let mut strata = Self { projection, order, places, nodes: Vec::new(), fineness };
         strata.add_node(0..points, block);
         strata
     }
@@ -73,14 +84,14 @@ impl<'a> Strata<'a> {
     pub fn around(&self, block: &[u32]) -> Vec<Range<u32>> {
         let places = filled::<PADDING>(block).map(|point| self.projection.place(point as usize));
         let viewers = [0, 1, 2].map(|axis| places.map(|place| place[axis]));
-        let widest = (self.order.len() / LEAST_STRATA).clamp(1, MOST_COUNT);
+        let widest = (self.order.len() / self.fineness.least_strata).clamp(1, MOST_COUNT);
         // Squares are not negative, so their bits sort as they do.
         let mut nearest_first = BinaryHeap::from([Reverse((0, self.nodes.len() - 1))]);
         let mut nearer = 0;
         let mut dealt = Vec::new();
         while let Some(Reverse((_, index))) = nearest_first.pop() {
             let node = &self.nodes[index];
-            let width = (nearer / NEARER_PER_POINT).clamp(1, widest);
+            let width = (nearer / self.fineness.nearer_per_point).clamp(1, widest);
             match node.children {
                 Some(children) if node.places.len() > MOST_PER_NODE * width => {
                     for child in children {

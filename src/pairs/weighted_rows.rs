@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::hashed::HashedData;
 use super::parallel::in_parallel;
 use super::row::{Needs, Row};
-use super::strata::Strata;
+use super::strata::{Fineness, Strata};
 use crate::data::Projection;
 use crate::error::Result;
 use crate::progress::Progress;
@@ -45,8 +45,13 @@ pub struct WeightedRows<'a> {
 }
 
 impl<'a> WeightedRows<'a> {
-    pub fn new(hashed: &'a HashedData, projection: &'a Projection, known: &'a dyn KnownNeighbours) -> Self {
-        Self { hashed, projection, strata: Strata::new(projection, BLOCK), known }
+    pub fn new(
+        hashed: &'a HashedData,
+        projection: &'a Projection,
+        known: &'a dyn KnownNeighbours,
+        fineness: Fineness,
+    ) -> Self {
+        Self { hashed, projection, strata: Strata::new(projection, BLOCK, fineness), known }
     }
 
     pub fn blocks(&self) -> usize {
@@ -180,7 +185,7 @@ mod tests {
             let hashed = HashedData::new(&data);
             let others = |point: usize| (1..points.min(5)).map(move |step| ((point + step * 7919) % points) as u32);
             let known = Arbitrary { data, lists: (0..points).map(|point| others(point).collect()).collect() };
-            let rows = WeightedRows::new(&hashed, &projection, &known);
+            let rows = WeightedRows::new(&hashed, &projection, &known, Fineness::FOR_COSTS);
             let check = |(): &mut (), row: &Row, (): &mut ()| {
                 let columns = row.columns.as_ref().unwrap();
                 let point = columns.points[row.point] as usize;

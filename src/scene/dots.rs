@@ -17,6 +17,7 @@ impl Dot {
     pub const PLAIN: u32 = 0;
     pub const MARKED: u32 = 1;
     pub const HOLLOW: u32 = 2;
+    pub const LARGE: u32 = 3;
 
     /// Its radius, its opacity, and the radius of its hole. The window's shader says the same.
     pub fn drawn(&self, style: DotStyle) -> (f32, f32, f32) {
@@ -24,6 +25,7 @@ impl Dot {
         match self.form {
             Self::PLAIN => (style.radius, alpha * style.opacity, 0.0),
             Self::MARKED => (style.marked_radius, alpha, 0.0),
+            Self::LARGE => (4.0 * style.marked_radius, alpha, 0.0),
             _ => (style.marked_radius, alpha, 0.6 * style.marked_radius),
         }
     }
@@ -63,6 +65,8 @@ const SHUFFLE_BITS: u32 = 9;
 const MOST_MARKED: usize = 20_000;
 /// So many of the points past the hot end are enlarged. More would make the plot look worse than it is.
 const MOST_WORST: usize = 2000;
+/// Among so many points, even a marked one is a speck.
+const LEAST_CROWD: usize = 100_000;
 
 impl Dots {
     /// With a `focus`, all other points fade and go under it.
@@ -161,9 +165,7 @@ impl Palette {
             Ramp::Diverging => [low.midpoint(high), high],
             Ramp::Cost | Ramp::Amount | Ramp::Neutral | Ramp::Density => [low, high],
         };
-        // The few points scored so far must show among the many that are not.
-        let scored = || values.iter().step_by(97).filter(|value| !value.is_nan()).count() * 97;
-        let is_sparse = is_pending && scored() < (values.len() / 25).min(30_000);
+        let usual_form = if is_pending { form_among_unscored(values) } else { Dot::PLAIN };
 
         let mut swatches = vec![Swatch::absent(is_pending, theme)];
         for step in 0..=STEPS {
@@ -176,7 +178,7 @@ impl Palette {
                 Ramp::Cost | Ramp::Amount | Ramp::Neutral | Ramp::Density => heat,
             };
             let is_worst = step == STEPS && matches!(ramp, Ramp::Cost | Ramp::Merit);
-            let form = if is_sparse || is_worst { Dot::MARKED } else { Dot::PLAIN };
+            let form = if is_worst && usual_form == Dot::PLAIN { Dot::MARKED } else { usual_form };
             swatches.push(Swatch { colour: theme.ramp(ramp, position), form });
         }
 
@@ -224,7 +226,7 @@ impl Palette {
         }
         for swatch in &mut self.swatches {
             swatch.colour = swatch.colour.mixed(theme.neutral, 0.45).faded(0.42);
-            if swatch.form == Dot::MARKED {
+            if swatch.form != Dot::HOLLOW {
                 swatch.form = Dot::PLAIN;
             }
         }
@@ -236,6 +238,18 @@ impl Palette {
                 *code += unfocused;
             }
         }
+    }
+}
+
+/// The few points that are scored so far must show among the many that are not.
+fn form_among_unscored(values: &[f64]) -> u32 {
+    let scored = values.iter().step_by(97).filter(|value| !value.is_nan()).count() * 97;
+    if values.len() >= LEAST_CROWD && scored < MOST_WORST {
+        Dot::LARGE
+    } else if scored < (values.len() / 25).min(30_000) {
+        Dot::MARKED
+    } else {
+        Dot::PLAIN
     }
 }
 
@@ -255,6 +269,15 @@ fn keep_few_past_the_end(codes: &mut [u32], heat: impl Fn(usize) -> f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_fewer_points_are_scored_the_larger_they_are_drawn() {
+        let form = |points: usize, scored: usize| {
+            form_among_unscored(&Vec::from_iter((0..points).map(|point| if point < scored { 1.0 } else { f64::NAN })))
+        };
+        assert_eq!([96, 5000, 50_000].map(|scored| form(200_000, scored)), [Dot::LARGE, Dot::MARKED, Dot::PLAIN]);
+        assert_eq!(form(10_000, 96), Dot::MARKED);
+    }
 
     #[test]
     fn only_the_very_worst_of_many_points_are_enlarged() {

@@ -15,6 +15,9 @@ use crate::graph::Graph;
 use crate::measure::{Measure, Outcome, Pace, Pass, Recording, Records, Request, Task, compute, compute_quickly};
 use crate::progress::Progress;
 
+/// A sweep that has done less than one row in so many is not worth resuming by itself.
+const POINTS_PER_ROW_REDONE: usize = 200;
+
 /// A pass's records, with the scores that were read from them in the background.
 pub struct PassResult {
     recording: Recording,
@@ -82,11 +85,22 @@ impl Analysis {
         self.store.get(&self.pass_key(request, Effort::Quick)).or(exact)
     }
 
+    /// The exact rows that each step goes on from. A very few are done again, if that lets the steps share a sweep.
+    fn starts_of(&self, steps: &[Step]) -> Vec<Option<Arc<PassResult>>> {
+        let mut known: Vec<_> = steps.iter().map(|step| self.result(&step.request)).collect();
+        if cohorts(&known).len() > 1 {
+            for result in &mut known {
+                result.take_if(|result| result.rows_done() < self.data().points() / POINTS_PER_ROW_REDONE);
+            }
+        }
+        known
+    }
+
     /// Divides steps into sets to run side by side, so that a slow pass or a resumed sweep holds nothing else up.
     pub fn divided(&self, steps: Vec<Step>) -> Vec<Vec<Step>> {
         let is_slow = |step: &Step| !step.request.pass.is_swept() || step.request.pass.sorts_rows();
         let (slow, quick): (Vec<Step>, Vec<Step>) = steps.into_iter().partition(is_slow);
-        let known: Vec<_> = quick.iter().map(|step| self.result(&step.request)).collect();
+        let known = self.starts_of(&quick);
         let steps_of = |cohort: Vec<usize>| cohort.into_iter().map(|index| quick[index].clone()).collect();
         cohorts(&known).into_iter().map(steps_of).chain(slow.into_iter().map(|step| vec![step])).collect()
     }
@@ -94,7 +108,7 @@ impl Analysis {
     /// The last result of each step. Only a step that the onlooker retired can have none. The onlooker knows steps by
     /// their index.
     pub fn run(&self, steps: &[Step], pace: Pace, progress: &Progress) -> Result<Vec<Option<Arc<PassResult>>>> {
-        let known: Vec<_> = steps.iter().map(|step| self.result(&step.request)).collect();
+        let known = self.starts_of(steps);
         let latest = Mutex::new(known.clone());
         let deliver = |recordings| self.file(recordings, steps, pace, &latest);
         for cohort in cohorts(&known) {

@@ -21,6 +21,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn gives(&self, measure: &Measure) -> bool {
+        self.measures.contains(&measure)
+    }
+
     /// Whether the quick path has anything to give. The curves over k come only from whole rows.
     pub fn gains_by_haste(&self) -> bool {
         let is_for_curves = self.request.pass == Pass::Order && self.measures.is_empty();

@@ -82,6 +82,16 @@ fn passes_that_stopped_at_different_rows_each_end_right() {
 }
 
 #[test]
+fn passes_that_have_barely_begun_apart_go_on_in_one_sweep() {
+    let (analysis, projection) = clusters(20_000, 211, -3.0);
+    let both = plan_of(&projection, &["sammon", "stress"], None);
+    run_one_batch(&analysis, &plan_of(&projection, &["sammon"], None));
+    assert_eq!(analysis.divided(both.steps.clone()).len(), 1);
+    run_one_batch(&analysis, &plan_of(&projection, &["sammon"], None));
+    assert_eq!(analysis.divided(both.steps).len(), 2);
+}
+
+#[test]
 fn results_are_found_again_by_the_contents_of_the_data_and_the_projection() {
     let store = Arc::new(Store::default());
     let (analysis, projection) = clusters(300, 101, -3.0);

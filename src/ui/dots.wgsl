@@ -25,7 +25,7 @@ struct Varying {
 
 @vertex
 fn vertex(@builtin(vertex_index) corner: u32, @location(0) at: vec2<f32>, @location(1) colour: vec4<f32>, @location(2) form: u32) -> Varying {
-    let true_radius = select(u.marked_radius, u.radius, form == 0u);
+    let true_radius = select(u.marked_radius, u.radius, form == 0u) * select(1.0, 4.0, form == 3u);
     let radius = max(true_radius, 0.7);
     let ink = true_radius * true_radius / (radius * radius);
     let from_centre = (vec2(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * (radius + 0.5);

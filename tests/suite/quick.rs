@@ -125,6 +125,37 @@ fn copies_and_odd_layouts_leave_out_the_same_points_as_exact_scoring() {
 }
 
 #[test]
+fn a_few_rows_beside_a_clump_of_copies_do_not_throw_off_nervs_total() {
+    let (mut data, mut layout) = blobs(POINTS, 5, 2);
+    // The clump has more copies than a row has known neighbours. Ten points have it second nearest, by a hair.
+    for point in 0..70 {
+        data.row_mut(point).fill(40.0);
+        layout.row_mut(point).fill(if point < 35 { 30.0 } else { point as f64 });
+    }
+    for point in 50..70 {
+        let (axis, sign) = (point % 5, if point % 10 < 5 { 1.0 } else { -1.0 });
+        data[[point, axis]] += sign * if point < 60 { 1.0 } else { 1.999 };
+    }
+    let (data, projection) = checked(&data, &layout);
+    for (_, quick, exact) in readings(Scorer::new(&data), &projection, &["nerv"]) {
+        assert!((quick.value / exact.value - 1.0).abs() < 0.02, "{} for {}", quick.value, exact.value);
+    }
+}
+
+#[test]
+fn a_few_outliers_do_not_throw_off_the_totals_of_stress() {
+    let (mut data, mut layout) = blobs(POINTS, 5, 2);
+    for point in 0..2 {
+        data.row_mut(1000 * point + 7).mapv_inplace(|value| 300.0 * value);
+        layout.row_mut(1000 * point + 500).mapv_inplace(|value| 100.0 * value);
+    }
+    let (data, projection) = checked(&data, &layout);
+    for (id, quick, exact) in readings(Scorer::new(&data), &projection, &["sammon", "stress"]) {
+        assert!((quick.value / exact.value - 1.0).abs() < 0.03, "{id}: {} for {}", quick.value, exact.value);
+    }
+}
+
+#[test]
 fn results_are_the_same_on_any_number_of_threads() {
     let (data, layout) = flawed();
     let (data, projection) = checked(&data, &layout);

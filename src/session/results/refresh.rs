@@ -41,6 +41,7 @@ impl Results {
     ) -> Vec<Error> {
         self.needs = needs;
         self.scores.course = Course::of(audience, self.analysis.data());
+        self.scores.colouring = document.choices.colourings().filter_map(Colouring::measure).collect();
         self.about = About::of(document);
         self.selection = document.choices.selection.clone();
         self.ranking = document.choices.ranking();
@@ -56,7 +57,7 @@ impl Results {
         failures.extend(self.refresh_tables(document));
         failures.extend(self.refresh_charts(document));
         if self.islands.pending().next().is_none() && self.findings.pending().next().is_none() {
-            self.scores.go_on_exactly(&self.analysis, &self.runner);
+            self.scores.go_on(&self.analysis, &self.runner);
         }
         failures
     }

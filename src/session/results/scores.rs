@@ -15,6 +15,8 @@ use crate::store::{Analysis, PassResult, Plan, Step};
 
 /// On less data than this, every point has its value so soon that a preview would only flicker.
 const LEAST_POINTS_FOR_A_PREVIEW: usize = 150_000;
+/// From this many points on, the passes that do not colour the plot wait for the findings.
+const LEAST_POINTS_TO_POSTPONE: usize = 250_000;
 
 /// The efforts that results go through.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -139,6 +141,8 @@ pub(super) struct Scores {
     running: Vec<Running>,
     failed: Vec<(Request, Error)>,
     pub course: Course,
+    /// The measures that the plot is coloured by.
+    pub colouring: Vec<&'static Measure>,
     pub is_halted: bool,
 }
 
@@ -203,12 +207,9 @@ impl Scores {
         drop(just_finished);
         self.retire_unplanned();
 
-        let hasty = self.due(|known| self.hurries(known) && !known.has_every_point());
-        // One at a time, because all stand on one graph of the data, and the first finds it.
-        if !hasty.is_empty() && !self.is_hurrying() {
-            self.running.retain(|running| !running.may_wait);
-            self.start(hasty, Effort::Quick, analysis, runner);
-        }
+        let mut urgent = self.hasty_steps();
+        urgent.retain(|step| !self.can_postpone(step));
+        self.hurry(urgent, analysis, runner);
         for steps in analysis.divided(self.due(|known| !self.hurries(known) && !known.is_final(self.course))) {
             self.start(steps, self.last_effort(), analysis, runner);
         }
@@ -216,12 +217,32 @@ impl Scores {
         failures
     }
 
-    /// Starts the exact sweeps that replace quick results. They take every core, so they wait for all else that is quick.
-    pub fn go_on_exactly(&mut self, analysis: &Analysis, runner: &Runner) {
+    /// Starts what waits for the findings: the quick passes that were postponed, and then the exact sweeps.
+    pub fn go_on(&mut self, analysis: &Analysis, runner: &Runner) {
+        self.hurry(self.hasty_steps(), analysis, runner);
         if self.course == Course::QuickThenExact && !self.is_hurrying() {
             for steps in analysis.divided(self.due(|known| known.is_quick())) {
                 self.start(steps, Effort::Exact, analysis, runner);
             }
+        }
+    }
+
+    fn hasty_steps(&self) -> Vec<Step> {
+        self.due(|known| self.hurries(known) && !known.has_every_point())
+    }
+
+    /// Ranks never wait, since the findings stand on their graph.
+    fn can_postpone(&self, step: &Step) -> bool {
+        let Request { projection, pass } = &step.request;
+        let is_large = self.course == Course::QuickThenExact && projection.points() >= LEAST_POINTS_TO_POSTPONE;
+        is_large && !pass.ranks_neighbours() && !self.colouring.iter().any(|measure| step.gives(measure))
+    }
+
+    /// One job at a time, because all stand on one graph of the data, and the first finds it.
+    fn hurry(&mut self, steps: Vec<Step>, analysis: &Analysis, runner: &Runner) {
+        if !steps.is_empty() && !self.is_hurrying() {
+            self.running.retain(|running| !running.may_wait);
+            self.start(steps, Effort::Quick, analysis, runner);
         }
     }
 

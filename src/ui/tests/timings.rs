@@ -21,7 +21,7 @@ impl Window {
         while !test(self) {
             assert!(start.elapsed() < Duration::from_secs(7200), "the work never ended");
             // A real window draws when there is news, so frames must not take much from long work.
-            std::thread::sleep((start.elapsed() / 50).max(Duration::from_millis(1)));
+            std::thread::sleep((start.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(100)));
             self.harness.step();
         }
         start.elapsed()
@@ -177,6 +177,7 @@ fn frames() {
         line("points drawn", drawn);
         window.time_colours(start, "opening", "misplacement", &line);
         line("every point coloured, with findings and islands", window.time_until(start, Window::has_findings));
+        line("every measure for every point", window.time_until(start, |window| window.coloured("nerv") == 1.0));
         let name = window.choices().active.clone();
         let plot = window.rect(&format!("Plot of {name}"));
         line(
